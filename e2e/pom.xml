@@ -37,4 +37,42 @@
       </plugins>
     </pluginManagement>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- The *IT tests that bring their own servers. They find etcd, kube-apiserver and slurmd on the PATH. -->
+      <id>e2e</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <version>3.5.6</version>
+            <configuration>
+              <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED</argLine>
+              <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+              <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+              <systemPropertyVariables>
+                <kgres.root>${maven.multiModuleProjectDirectory}</kgres.root>
+                <kgres.version>${project.version}</kgres.version>
+              </systemPropertyVariables>
+            </configuration>
+            <executions>
+              <execution>
+                <id>standalone</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <excludes>
+                    <exclude>dev/kgres/e2e/cluster/**</exclude>
+                  </excludes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
