@@ -1,0 +1,42 @@
+package dev.kgres.api;
+
+import com.fasterxml.jackson.annotation.JsonClassDescription;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
+import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn.Type;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.model.annotation.Categories;
+import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Version;
+
+/** What an administrator applies. */
+@Group("kgres.dev")
+@Version("v1alpha1")
+@Categories("kgres")
+@JsonInclude(JsonInclude.Include.NON_NULL)
+@JsonClassDescription("States which GRES a set of nodes should have, as Slurm's gres.conf and Gres= do.")
+@AdditionalPrinterColumn(name = "Valid", jsonPath = ".status.conditions[?(@.type==\"Valid\")].status")
+@AdditionalPrinterColumn(name = "Matched", type = Type.INTEGER, jsonPath = ".status.matched")
+@AdditionalPrinterColumn(name = "Updated", type = Type.INTEGER, jsonPath = ".status.updated")
+@AdditionalPrinterColumn(name = "Ready", type = Type.INTEGER, jsonPath = ".status.ready")
+@AdditionalPrinterColumn(name = "Failing", type = Type.INTEGER, jsonPath = ".status.failing")
+@AdditionalPrinterColumn(name = "State", jsonPath = ".status.conditions[?(@.type==\"Ready\")].reason")
+@AdditionalPrinterColumn(name = "Age", type = Type.DATE, jsonPath = ".metadata.creationTimestamp")
+@AdditionalPrinterColumn(name = "Priority", type = Type.INTEGER, jsonPath = ".spec.priority", priority = 1)
+@AdditionalPrinterColumn(name = "Gres", jsonPath = ".spec.gres", priority = 1)
+public final class GresConfig extends CustomResource<GresConfigSpec, GresConfigStatus> {
+    private static final long serialVersionUID = 1;
+
+    public static GresConfig of(String name, GresConfigSpec spec) {
+        GresConfig config = new GresConfig();
+        config.getMetadata().setName(name);
+        config.setSpec(spec);
+        return config;
+    }
+
+    /** Never null: a config without a spec has an empty one. */
+    @Override
+    public GresConfigSpec getSpec() {
+        return spec == null ? GresConfigSpec.EMPTY : spec;
+    }
+}

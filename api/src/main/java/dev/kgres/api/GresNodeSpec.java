@@ -1,0 +1,79 @@
+package dev.kgres.api;
+
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_DEFAULT;
+
+import com.fasterxml.jackson.annotation.JsonClassDescription;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import java.util.List;
+
+/** What the plugin on one node is to do. */
+@Part
+@JsonClassDescription("What its GresConfig says of this node, and what the plugin must know of the Node.")
+public record GresNodeSpec(
+        @JsonPropertyDescription("The GresConfig that this spec was made from.") @Required
+        Source source,
+
+        @JsonPropertyDescription("Which detection normalization uses on this node, as gres.conf spells it.")
+        @Required
+        @Pattern("^(full|nvml|nvidia|rsmi|oneapi|nrt|off)$")
+        String autoDetect,
+
+        @JsonPropertyDescription("The lines of gres.conf that apply to this node.")
+        List<NodeLine> lines,
+
+        @JsonPropertyDescription("The GresConfig's other fields.") @Required
+        Settings settings,
+
+        @JsonPropertyDescription("The devices that kgres drain has withdrawn.")
+        List<Drain> drains,
+
+        @JsonPropertyDescription("The last kgres resume of each device.")
+        List<Resume> resumes,
+
+        @JsonPropertyDescription("No config has this node any more: withdraw the devices, wait for their holders,"
+                + " and report Retired.")
+        @JsonInclude(NON_DEFAULT)
+        boolean retiring,
+
+        @JsonPropertyDescription("NVIDIA's GPU Operator is changing the driver: let go of NVML and the device files.")
+        @JsonInclude(NON_DEFAULT)
+        boolean yieldDriver) {
+
+    /** A GresConfig at one generation. */
+    @Part
+    public record Source(
+            @JsonPropertyDescription("Its name.") @Required String name,
+            @JsonPropertyDescription("Its generation.") long generation) {}
+
+    /** A device that an administrator has withdrawn. */
+    @Part
+    public record Drain(
+            @JsonPropertyDescription("The device's ID.") @Required
+            String device,
+
+            @JsonPropertyDescription("Why it was drained.") @Required
+            String reason) {}
+
+    /** An order to forget a device's faults. */
+    @Part
+    public record Resume(
+            @JsonPropertyDescription("The device's ID.") @Required
+            String device,
+
+            @JsonPropertyDescription("A new token clears the device's saved faults and failed hooks, once.") @Required
+            String token) {}
+
+    public GresNodeSpec {
+        lines = Absent.asEmpty(lines);
+        drains = Absent.asEmpty(drains);
+        resumes = Absent.asEmpty(resumes);
+    }
+
+    /** The same configuration, with other news of the Node. */
+    public GresNodeSpec relaying(List<Drain> drains, List<Resume> resumes, boolean retiring, boolean yieldDriver) {
+        return new GresNodeSpec(source, autoDetect, lines, settings, drains, resumes, retiring, yieldDriver);
+    }
+}

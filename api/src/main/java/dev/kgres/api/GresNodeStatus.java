@@ -1,0 +1,77 @@
+package dev.kgres.api;
+
+import com.fasterxml.jackson.annotation.JsonClassDescription;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.kgres.api.hardware.HardwareSpec;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a plugin reports of its node. */
+@Part
+@JsonClassDescription("The node's devices, their health and their holders. The node's plugin writes it.")
+public record GresNodeStatus(
+        @JsonPropertyDescription("The generation that this status describes.")
+        long observedGeneration,
+
+        @JsonPropertyDescription("Applied, Ready and, once a retiring node has no holders, Retired.")
+        List<Condition> conditions,
+
+        @JsonPropertyDescription("The physical devices that the node should offer.")
+        int configured,
+
+        @JsonPropertyDescription("The physical devices that it offers as healthy.")
+        int healthy,
+
+        @JsonPropertyDescription("The physical devices that have a holder.")
+        int used,
+
+        @JsonPropertyDescription("What the node has, as Slurm's Gres=.")
+        String gres,
+
+        @JsonPropertyDescription("What is held, as Slurm's GresUsed=.")
+        String gresUsed,
+
+        @JsonPropertyDescription("What is withdrawn, as Slurm's GresDrain=.")
+        String gresDrain,
+
+        @JsonPropertyDescription("One entry for each physical device.")
+        List<DeviceStatus> devices,
+
+        @JsonPropertyDescription("The GRES without files, which the operator sets on the Node.")
+        List<Counted> counted,
+
+        @JsonPropertyDescription("What the plugin found, errors first; at most 50.")
+        List<ReportedFinding> findings,
+
+        @JsonPropertyDescription("What detection found, as kgres detect prints it.") @Nullable
+        HardwareSpec hardware) {
+
+    public static final String APPLIED = "Applied";
+    public static final String READY = "Ready";
+    public static final String RETIRED = "Retired";
+
+    /** The reason of {@code Ready=False} on a node with fewer devices than {@code gres}. */
+    public static final String MISMATCH = "Mismatch";
+
+    /** A GRES that is only a number. */
+    @Part
+    public record Counted(
+            @JsonPropertyDescription("The Node's resource, or with noConsume its label.")
+            String resource,
+
+            @JsonPropertyDescription("How much of it the node has.")
+            long count,
+
+            @JsonPropertyDescription("Pods do not use it up.")
+            boolean noConsume) {}
+
+    public GresNodeStatus {
+        gres = Absent.asEmpty(gres);
+        gresUsed = Absent.asEmpty(gresUsed);
+        gresDrain = Absent.asEmpty(gresDrain);
+        conditions = Absent.asEmpty(conditions);
+        devices = Absent.asEmpty(devices);
+        counted = Absent.asEmpty(counted);
+        findings = Absent.asEmpty(findings);
+    }
+}

@@ -1,0 +1,48 @@
+package dev.kgres.api;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.kgres.core.finding.Finding;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A finding as a status holds it. */
+@Part
+public record ReportedFinding(
+        @JsonPropertyDescription("error, warning or info.") String severity,
+
+        @JsonPropertyDescription("The kind of finding, as the manual lists it.")
+        String code,
+
+        @JsonPropertyDescription("The line that it is about, such as gres.conf:4.") @Nullable
+        String line,
+
+        @JsonPropertyDescription("The device that it is about.") @Nullable
+        String device,
+
+        @JsonPropertyDescription("What is wrong.") String message,
+        @JsonPropertyDescription("What to do.") String fix) {
+
+    private static final int MAX_FINDINGS = 50;
+
+    public ReportedFinding {
+        message = Absent.asEmpty(message);
+        fix = Absent.asEmpty(fix);
+    }
+
+    /** The gravest findings, as many as a status holds. */
+    public static List<ReportedFinding> capped(List<Finding> findings) {
+        return findings.stream()
+                .sorted(Comparator.comparing(Finding::severity))
+                .limit(MAX_FINDINGS)
+                .map(finding -> new ReportedFinding(
+                        finding.severity().label(),
+                        finding.code(),
+                        Objects.toString(finding.line(), null),
+                        finding.device(),
+                        Condition.shorten(finding.message()),
+                        Condition.shorten(finding.fix())))
+                .toList();
+    }
+}

@@ -1,0 +1,162 @@
+package dev.kgres.api;
+
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_DEFAULT;
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Size;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The fields of a GresConfig that reach each of its nodes unchanged. */
+@Part
+public record Settings(
+        @JsonPropertyDescription("slurm.conf's Gres=: what each node must have, such as gpu:a100:8,shard:8. An empty"
+                + " string means nothing. Default: what the lines say, or else detection.")
+        @Size(max = 16_384)
+        @JsonInclude(NON_NULL)
+        @Nullable
+        String gres,
+
+        @JsonPropertyDescription("slurm.conf's GresTypes=, such as gpu,shard. Default: the names in use.")
+        @Size(max = 4096)
+        @JsonInclude(NON_NULL)
+        @Nullable
+        String gresTypes,
+
+        @JsonPropertyDescription(
+                "Devices to keep out, by device file, UUID or PCI address. The others keep their" + " indexes.")
+        @Size(max = 4096)
+        List<String> exclude,
+
+        @JsonPropertyDescription("The GPUs that are offered as shares, by device file, UUID or PCI address. The"
+                + " others are offered whole. Default: all that have shares.")
+        @Size(max = 4096)
+        @JsonInclude(NON_NULL)
+        @Nullable
+        List<String> sharedDevices,
+
+        @JsonPropertyDescription("Let one container's shares lie on several GPUs.") @JsonInclude(NON_DEFAULT)
+        boolean spanShares,
+
+        @JsonPropertyDescription(
+                "Whether new shares go to the idlest GPU, or to the busiest that has room. Default:" + " Spread.")
+        @Nullable
+        SharePlacement sharePlacement,
+
+        @JsonPropertyDescription("From a GRES name, or name:type, to the resource that pods ask for, such as"
+                + " {\"gpu:a100\": example.org/a100}.")
+        @Size(max = 256)
+        Map<String, String> resourceNames,
+
+        @JsonPropertyDescription("cgroup.conf's ConstrainDevices=. If false, a container sees all of the node's"
+                + " offered GPUs. Default: true.")
+        @Nullable
+        Boolean constrainDevices,
+
+        @JsonPropertyDescription("What CUDA_VISIBLE_DEVICES and its like hold: Slurm's numbers, UUIDs, or None for"
+                + " no such variable. Default: Slurm.")
+        @Nullable
+        VisibleDevices visibleDevices,
+
+        @JsonPropertyDescription("What happens to a node with fewer devices than gres: Report, or Taint it with"
+                + " kgres.dev/mismatch:NoSchedule as well. Default: Report.")
+        @Nullable
+        OnMismatch onMismatch,
+
+        @JsonPropertyDescription("Mount the gpu-bind script into each container that gets GPUs.")
+        @JsonInclude(NON_DEFAULT)
+        boolean gpuBind,
+
+        @JsonPropertyDescription("Set the nvidia.com/ labels of NVIDIA's GPU feature discovery on each node.")
+        @JsonInclude(NON_DEFAULT)
+        boolean featureLabels,
+
+        @JsonPropertyDescription("How GPUs are passed to NVIDIA's container runtime.") @Nullable
+        NvidiaSettings nvidia,
+
+        @JsonPropertyDescription("Changes to the classes of Xid errors.") @Nullable
+        HealthSettings health,
+
+        @JsonPropertyDescription("Programs that run around each holder, as Slurm's Prolog and Epilog do.") @Nullable
+        HookSettings hooks,
+
+        @JsonPropertyDescription("GPU clocks, as Slurm's --gpu-freq sets them.") @Nullable
+        GpuFreqSettings gpuFreq) {
+
+    public static final Settings DEFAULT = new Builder().build();
+
+    /** The values of {@code sharePlacement}. */
+    public enum SharePlacement {
+        @JsonProperty("Spread")
+        SPREAD,
+        @JsonProperty("Pack")
+        PACK
+    }
+
+    /** The values of {@code visibleDevices}. */
+    public enum VisibleDevices {
+        @JsonProperty("Slurm")
+        SLURM,
+        @JsonProperty("UUID")
+        UUID,
+        @JsonProperty("None")
+        NONE
+    }
+
+    /** The values of {@code onMismatch}. */
+    public enum OnMismatch {
+        @JsonProperty("Report")
+        REPORT,
+        @JsonProperty("Taint")
+        TAINT
+    }
+
+    public Settings {
+        exclude = Absent.asEmpty(exclude);
+        resourceNames = Absent.asEmpty(resourceNames);
+    }
+
+    /** Collects the settings that differ from the defaults. */
+    public static final class Builder {
+        public @Nullable String gres;
+        public @Nullable String gresTypes;
+        public List<String> exclude = List.of();
+        public @Nullable List<String> sharedDevices;
+        public boolean spanShares;
+        public @Nullable SharePlacement sharePlacement;
+        public Map<String, String> resourceNames = Map.of();
+        public @Nullable Boolean constrainDevices;
+        public @Nullable VisibleDevices visibleDevices;
+        public @Nullable OnMismatch onMismatch;
+        public boolean gpuBind;
+        public boolean featureLabels;
+        public @Nullable NvidiaSettings nvidia;
+        public @Nullable HealthSettings health;
+        public @Nullable HookSettings hooks;
+        public @Nullable GpuFreqSettings gpuFreq;
+
+        public Settings build() {
+            return new Settings(
+                    gres,
+                    gresTypes,
+                    exclude,
+                    sharedDevices,
+                    spanShares,
+                    sharePlacement,
+                    resourceNames,
+                    constrainDevices,
+                    visibleDevices,
+                    onMismatch,
+                    gpuBind,
+                    featureLabels,
+                    nvidia,
+                    health,
+                    hooks,
+                    gpuFreq);
+        }
+    }
+}
