@@ -207,6 +207,25 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
+          <executions>
+            <execution>
+              <!-- Gathers a program's jars in target/lib. The launchers read the classpath file, and its age. -->
+              <id>launcher-classpath</id>
+              <phase>package</phase>
+              <goals>
+                <goal>copy-dependencies</goal>
+                <goal>build-classpath</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <outputDirectory>${project.build.directory}/lib</outputDirectory>
+                <outputFile>${project.build.directory}/lib/${program}.classpath</outputFile>
+                <prefix>lib</prefix>
+                <regenerateFile>true</regenerateFile>
+                <silent>true</silent>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-enforcer-plugin</artifactId>

@@ -12,6 +12,10 @@
   <artifactId>kgres-device-plugin</artifactId>
   <description>The node agent: detection, kubelet servers, health, saved state, and the link to the API server</description>
 
+  <properties>
+    <program>device-plugin</program>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.kgres</groupId>
@@ -72,6 +76,18 @@
   </dependencies>
 
   <build>
+    <finalName>${project.artifactId}</finalName>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <outputDirectory>${project.build.directory}/lib</outputDirectory>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
+    </plugins>
     <pluginManagement>
       <plugins>
         <plugin>

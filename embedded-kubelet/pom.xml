@@ -17,6 +17,11 @@
       <groupId>dev.kgres</groupId>
       <artifactId>kgres-proto</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <version>2.14.0</version>
+    </dependency>
   </dependencies>
 
   <build>
