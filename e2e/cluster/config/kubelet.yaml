@@ -1,0 +1,21 @@
+apiVersion: kubelet.config.k8s.io/v1beta1
+kind: KubeletConfiguration
+containerRuntimeEndpoint: unix:///run/containerd/containerd.sock
+authentication: {x509: {clientCAFile: /run/e2e/kubelet-client.crt}}
+
+# Leave the host as it is, and accept it as it is.
+cgroupDriver: cgroupfs
+failCgroupV1: false
+failSwapOn: false
+oomScoreAdj: 0
+resolvConf: ""
+makeIPTablesUtilChains: false
+volumePluginDir: /run/volume-plugins
+imageGCHighThresholdPercent: 100
+evictionHard: {memory.available: 100Mi}
+
+# Tests wait for these.
+nodeStatusUpdateFrequency: 1s
+syncFrequency: 3s
+featureGates: {KubeletCrashLoopBackOffMax: true}
+crashLoopBackOff: {maxContainerRestartPeriod: 1s}

@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# Hides from the node all that Kubernetes would change on the host. Sourced by init.
+
+isolate_folders() {
+  local folder
+  for folder in /run /var/lib /var/log; do mount -t tmpfs -o mode=755 tmpfs "$folder"; done
+}
+
+# The node gets a /dev of its own, where tests make and remove device files. It sees none of the host's GPUs or disks.
+isolate_devices() {
+  mkdir /run/dev
+  mount -t tmpfs -o mode=755 tmpfs /run/dev
+  cp --archive /dev/{null,zero,full,random,urandom,tty,kmsg,fd,stdin,stdout,stderr} /run/dev
+  mkdir /run/dev/pts
+  mkdir --mode 1777 /run/dev/shm
+  mount -t devpts -o newinstance,ptmxmode=666 devpts /run/dev/pts
+  ln -s pts/ptmx /run/dev/ptmx
+  mount --no-mtab --move /run/dev /dev
+}
+
+# Fresh mounts show our network namespace, and have our own cgroups as their roots.
+isolate_cgroups() {
+  local controller name
+  mount -t sysfs sysfs /sys
+  mount -t tmpfs tmpfs /sys/fs/cgroup
+  while IFS=: read -r _ controller _; do
+    name=${controller#name=}
+    mkdir "/sys/fs/cgroup/${name:=unified}"
+    case $controller in
+      '') mount -t cgroup2 none "/sys/fs/cgroup/$name" ;;
+      name=*) mount -t cgroup -o "none,$controller" none "/sys/fs/cgroup/$name" ;;
+      *) mount -t cgroup -o "$controller" none "/sys/fs/cgroup/$name" ;;
+    esac
+  done </proc/self/cgroup
+}
+
+# The kubelet writes these host-wide settings. It gets plain files that already hold what it wants.
+isolate_sysctls() {
+  local setting file
+  for setting in vm/overcommit_memory=1 vm/panic_on_oom=0 kernel/panic=10 kernel/panic_on_oops=1 \
+    kernel/keys/root_maxkeys=1000000 kernel/keys/root_maxbytes=25000000; do
+    file=$(mktemp --tmpdir=/run sysctl.XXXX)
+    echo "${setting#*=}" >"$file"
+    mount --bind "$file" "/proc/sys/${setting%=*}"
+  done
+}
+
+# There is no uplink. The address of the "kubernetes" Service is one of the node's own, so no kube-proxy is needed.
+isolate_network() {
+  ip link set lo up
+  ip address add 10.96.0.1/32 dev lo
+  ip link add cni0 type bridge
+  ip address add 10.244.0.1/24 dev cni0
+  ip link set cni0 up
+}
