@@ -1,0 +1,58 @@
+groups:
+  - name: kgres
+    rules:
+      - alert: KgresPluginDown
+        expr: up{job="kgres-device-plugin"} == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The device plugin on {{ $labels.node }} does not answer.
+          description: After five minutes the kubelet drops its resources, and their holders can no longer restart.
+      - alert: KgresOperatorDown
+        expr: absent(up{job="kgres-operator"} == 1)
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: No kgres operator answers.
+          description: Nodes keep serving, but changes and drains do not reach them.
+      - alert: KgresResourceNotRegistered
+        expr: kgres_registered == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The kubelet on {{ $labels.node }} does not know {{ $labels.resource }}.
+          description: Run "kgres status {{ $labels.node }}" for the cause.
+      - alert: KgresDeviceFaulted
+        expr: kgres_devices{state="Faulted"} > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $value }} devices of {{ $labels.resource }} on {{ $labels.node }} have a fault.'
+          description: Run "kgres status {{ $labels.node }}" for the devices and the reasons.
+      - alert: KgresNodeNotReady
+        expr: kgres_ready == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.node }} does not offer what its GresConfig says.'
+          description: Run "kgres status {{ $labels.node }}" for the findings.
+      - alert: KgresConfigNotApplied
+        expr: kgres_config_applied == 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.node }} has not applied its newest config.'
+          description: It is refused or waits for a holder. Run "kgres status {{ $labels.node }}" for the cause.
+      - alert: KgresStateNotSaved
+        expr: kgres_state_saved == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The device plugin on {{ $labels.node }} cannot save its state.
+          description: A restart would forget new faults. Look for a full or read-only state folder.
+      - alert: KgresAllocateFails
+        expr: increase(kgres_rpc_errors_total{rpc="Allocate"}[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Pods on {{ $labels.node }} were refused their devices.
+          description: The pods' status has the cause.

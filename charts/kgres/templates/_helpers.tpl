@@ -1,0 +1,47 @@
+{{/* The labels of every object. */}}
+{{- define "kgres.labels" -}}
+app.kubernetes.io/part-of: kgres
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+{{- with .Values.commonLabels }}
+{{ toYaml . }}
+{{- end }}
+{{- end }}
+
+{{/* An image's full reference. Takes a list: the root context, then "operator" or "device-plugin". */}}
+{{- define "kgres.image" -}}
+{{- $root := first . -}}
+{{ $root.Values.image.repository }}/kgres-{{ last . }}:{{ $root.Values.image.tag | default $root.Chart.AppVersion }}
+{{- end }}
+
+{{/* Where a pod runs and how it pulls. Takes a list: the root context, then the component's values. */}}
+{{- define "kgres.pod" -}}
+{{- $fields := pick (last .) "nodeSelector" "affinity" "tolerations" "priorityClassName" -}}
+{{- $_ := set $fields "imagePullSecrets" (first .).Values.imagePullSecrets -}}
+{{- range $name, $value := $fields }}
+{{- if not $value }}{{ $_ := unset $fields $name }}{{ end }}
+{{- end }}
+{{- if $fields }}{{ toYaml $fields }}{{ end }}
+{{- end }}
+
+{{/* As kgres.pod, for a pod on every managed node. The second item is its node selector. */}}
+{{- define "kgres.nodePod" -}}
+{{- $root := first . -}}
+{{- $plugin := $root.Values.plugin -}}
+{{- $selector := merge (dict "kgres.dev/managed" "true") (last .) $plugin.nodeSelector -}}
+{{- $tolerations := append $plugin.tolerations (dict "key" "kgres.dev/mismatch" "operator" "Exists") -}}
+{{ include "kgres.pod" (list $root (merge (dict "nodeSelector" $selector "tolerations" $tolerations) (pick $plugin "affinity" "priorityClassName"))) }}
+{{- with $root.Values.nvidia.runtimeClassName }}
+runtimeClassName: {{ . | quote }}
+{{- end }}
+{{- end }}
+
+{{/*
+Asks NVIDIA's container runtime for all GPUs, where it is set to take requests from mounts and not from variables.
+Other runtimes see an empty file.
+*/}}
+{{- define "kgres.allGpusMount" -}}
+{name: all-gpus, mountPath: /var/run/nvidia-container-devices/all, readOnly: true}
+{{- end }}
+{{- define "kgres.allGpusVolume" -}}
+{name: all-gpus, hostPath: {path: /dev/null}}
+{{- end }}

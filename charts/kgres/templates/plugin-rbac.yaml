@@ -1,0 +1,41 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: kgres-device-plugin
+  namespace: {{ .Release.Namespace }}
+  labels:
+    {{- include "kgres.labels" . | nindent 4 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kgres-device-plugin
+  labels:
+    {{- include "kgres.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [kgres.dev]
+    resources: [gresnodes]
+    verbs: [get, list, watch]
+  # The admission policy kgres-own-node narrows this to the plugin's own node.
+  - apiGroups: [kgres.dev]
+    resources: [gresnodes/status]
+    verbs: [patch, update]
+  # To learn that a holder has ended, and to read its annotations.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: kgres-device-plugin
+  labels:
+    {{- include "kgres.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: kgres-device-plugin}
+subjects:
+  - kind: ServiceAccount
+    name: kgres-device-plugin
+    namespace: {{ .Release.Namespace }}

@@ -1,0 +1,146 @@
+# Each comment that starts with "--" describes the value below it, and is that value's row in docs/chart.md.
+
+image:
+  # -- Where `deploy/images/build` put the images. They are `kgres-device-plugin` and `kgres-operator` under it.
+  repository: localhost
+  # -- The images' tag. Empty means the chart's version.
+  tag: ""
+  # -- The pull policy of every container.
+  pullPolicy: IfNotPresent
+# -- Pull secrets of every pod, as `[{name: ...}]`.
+imagePullSecrets: []
+# -- Labels for every object but the CRDs.
+commonLabels: {}
+
+crds:
+  # -- Install, upgrade and remove the CRDs with the release. Turn it off to apply `deploy/crds` yourself.
+  install: true
+
+nvidia:
+  # -- The RuntimeClass of NVIDIA's container runtime, where that is not the nodes' default.
+  runtimeClassName: ""
+  # -- The host folder to load NVML from when the runtime does not inject it: `/`, or `/run/nvidia/driver` with a driver container.
+  driverRoot: ""
+  # -- The host folder that holds NVIDIA's `dev` folder, if that is not `/`. It prefixes the host paths given to the kubelet.
+  devRoot: ""
+  # -- Let the plugin see MIG instances. Adds `SYS_ADMIN`, which NVIDIA's runtime demands for that.
+  mig: false
+
+plugin:
+  # -- The device files that a GresConfig may hand to pods, as globs. `*` does not match `/`.
+  allowedDevices:
+    - /dev/nvidia*
+    - /dev/nvidia-caps/*
+    - /dev/nvidia-caps-imex-channels/*
+    - /dev/gdrdrv
+    - /dev/dri/*
+    - /dev/kfd
+    - /dev/infiniband/*
+  # -- Share the host's process namespace. Without it NVML hides other pods' processes, so a GPU that a force-deleted pod still uses looks free.
+  hostPID: true
+  # -- Run privileged. Needed only to reach the GPUs without NVIDIA's container runtime, or where SELinux guards the kubelet's sockets.
+  privileged: false
+  # -- The kubelet's `--root-dir`.
+  kubeletRoot: /var/lib/kubelet
+  # -- The host folder for the plugin's saved state.
+  stateDir: /var/lib/kgres
+  # -- The host's sysfs.
+  sysRoot: /sys
+  # -- The port of the probes and metrics.
+  httpPort: 9410
+  # -- The time between readiness probes.
+  readinessPeriodSeconds: 10
+  # -- How many nodes an upgrade takes at once.
+  maxUnavailable: 10%
+  # -- Requests and limits. There is no CPU limit, because throttling would delay every GPU pod's start.
+  resources:
+    requests: {cpu: 10m, memory: 128Mi}
+    limits: {memory: 384Mi}
+  # -- The priority class of the plugin and the MPS daemon.
+  priorityClassName: system-node-critical
+  # -- Tolerations of the plugin and the MPS daemon. `kgres.dev/mismatch` is always added.
+  tolerations: [{operator: Exists}]
+  # -- Node labels that are required beside `kgres.dev/managed`.
+  nodeSelector: {}
+  # -- Affinity of the plugin and the MPS daemon.
+  affinity: {}
+  # -- More labels for the pods.
+  podLabels: {}
+  # -- Annotations for the pods.
+  podAnnotations: {}
+  # -- More variables, such as `JAVA_TOOL_OPTIONS` or the `KGRES_` form of a flag.
+  extraEnv: []
+  # -- More volumes, such as tools for hooks.
+  extraVolumes: []
+  # -- Mounts of those volumes.
+  extraVolumeMounts: []
+
+operator:
+  # -- How many run. One leads and the others wait.
+  replicas: 1
+  # -- How long a retiring node may stay silent before the operator lets go of it.
+  retireTimeoutSeconds: 600
+  # -- Before `helm uninstall`, remove kgres's labels, taints and capacity from the nodes.
+  cleanUp: true
+  # -- Requests and limits.
+  resources:
+    requests: {cpu: 50m, memory: 192Mi}
+    limits: {memory: 512Mi}
+  # -- The priority class.
+  priorityClassName: ""
+  # -- Tolerations.
+  tolerations: [{key: kgres.dev/mismatch, operator: Exists}]
+  # -- Required node labels.
+  nodeSelector: {}
+  # -- Affinity.
+  affinity: {}
+  # -- More labels for the pods.
+  podLabels: {}
+  # -- Annotations for the pods.
+  podAnnotations: {}
+  # -- More variables.
+  extraEnv: []
+
+mps:
+  # -- Run NVIDIA's MPS control daemon, and mount its pipe folder into containers that ask for `kgres.dev/mps`.
+  enabled: false
+  # -- The host folder for its pipes and shared memory. It should be on a tmpfs.
+  root: /run/kgres/mps
+  # -- Node labels that are required beside the plugin's. Set them if some managed nodes have no NVIDIA GPU.
+  nodeSelector: {}
+  # -- Requests and limits.
+  resources: {}
+  # -- More volumes, such as the MPS programs where the runtime does not inject them.
+  extraVolumes: []
+  # -- Mounts of those volumes.
+  extraVolumeMounts: []
+
+hooks:
+  # -- Prolog and epilog scripts by file name, for a GresConfig to name. Give one with `--set-file hooks.scripts.NAME=FILE`.
+  scripts: {}
+  # -- A ConfigMap of your own in the release's namespace, with more scripts.
+  configMap: ""
+
+clocks:
+  # -- Let GresConfigs set GPU clocks. Adds `SYS_ADMIN`, which NVIDIA's driver demands for that.
+  enabled: false
+
+podPolicy:
+  # -- Catch a container that asks for two GPU resources, or that sets `NVIDIA_VISIBLE_DEVICES` and is not privileged.
+  enabled: true
+  # -- What happens to its pod: `Deny`, `Warn` or `Audit`.
+  action: Deny
+  # -- Namespaces that the policy leaves alone.
+  exemptNamespaces: [kube-system, gpu-operator]
+  # -- The GPU resources that your GresConfigs name in `resourceNames`. The default names are built in.
+  extraResources: []
+
+monitoring:
+  # -- Create a PodMonitor for the Prometheus Operator.
+  podMonitor: false
+  # -- Create a PrometheusRule with the alerts.
+  alerts: false
+  # -- Create a ConfigMap with the dashboard, labelled for Grafana's sidecar.
+  dashboard: false
+  # -- Labels for those three, such as the one that your Prometheus selects by.
+  labels: {}
