@@ -1,0 +1,14 @@
+package dev.kgres.core.allocation;
+
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a grant needs to know of the node's file system.
+ *
+ * @param devRoot the folder on the host under which the NVIDIA driver's {@code /dev} lies, usually {@code /}
+ * @param mpsRoot the MPS control daemon's folder on the host; null if there is no daemon
+ * @param gpuBindFile the {@code gpu-bind} script on the host
+ * @param hasFile whether one of {@link Allocator#filesOf} exists; asked during Allocate, so it must not block
+ */
+public record Host(String devRoot, @Nullable String mpsRoot, String gpuBindFile, Predicate<String> hasFile) {}

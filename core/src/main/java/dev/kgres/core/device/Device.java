@@ -1,0 +1,91 @@
+package dev.kgres.core.device;
+
+import dev.kgres.core.hardware.Attachment;
+import dev.kgres.core.hardware.CpuSet;
+import dev.kgres.core.hardware.Gpu;
+import dev.kgres.core.hardware.MigInstance;
+import dev.kgres.core.hardware.Nic;
+import dev.kgres.core.hardware.Vendor;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One unit of a record that has files.
+ *
+ * @param index its position among the devices of its GRES name
+ * @param id what the kubelet calls it when it is offered whole; unique on the node
+ * @param uniqueId the ID in its record, which only detection puts there
+ * @param vendor null unless it is a GPU
+ * @param gpu the detected GPU, which for a MIG instance is its parent
+ * @param shares the shard and mps units that it holds, if any
+ */
+public record Device(
+        String name,
+        @Nullable String type,
+        int index,
+        String id,
+        List<String> files,
+        @Nullable String uniqueId,
+        @Nullable Vendor vendor,
+        @Nullable Gpu gpu,
+        @Nullable MigInstance mig,
+        @Nullable Nic nic,
+        Locality locality,
+        List<Shares> shares,
+        boolean excluded) {
+
+    public static final String GPU = "gpu";
+    public static final String NIC = "nic";
+
+    /**
+     * What a device is near to: as configured, else as detected.
+     *
+     * @param cpus by the kernel's numbers; null if unknown
+     * @param links lanes to each GPU, with -1 for itself; empty if unknown
+     */
+    public record Locality(@Nullable CpuSet cpus, List<Integer> numaNodes, List<Integer> links) {}
+
+    /**
+     * A GPU's units of shard or mps.
+     *
+     * @param oneSharing whether only one GPU of the node may host them
+     */
+    public record Shares(String name, long units, boolean oneSharing) {}
+
+    public boolean isGpu() {
+        return name.equals(GPU);
+    }
+
+    /** The physical GPU's ID: its own, unless it is a MIG instance. */
+    public String parentId() {
+        return mig != null && gpu != null && gpu.uuid() != null ? gpu.uuid() : id;
+    }
+
+    /** Its UUID, whether or not normalization used detection. */
+    public @Nullable String uuid() {
+        if (mig != null) {
+            return mig.uuid();
+        }
+        return gpu != null && gpu.uuid() != null ? gpu.uuid() : uniqueId;
+    }
+
+    public List<Integer> numaNodes() {
+        return locality.numaNodes();
+    }
+
+    public Attachment attachment() {
+        if (gpu != null) {
+            return gpu.attachment();
+        }
+        return nic != null ? nic.attachment() : Attachment.UNKNOWN;
+    }
+
+    public Optional<Shares> sharesOf(String gresName) {
+        return shares.stream().filter(held -> held.name().equals(gresName)).findFirst();
+    }
+
+    Device asExcluded() {
+        return new Device(name, type, index, id, files, uniqueId, vendor, gpu, mig, nic, locality, shares, true);
+    }
+}

@@ -1,0 +1,32 @@
+package dev.kgres.core.resource;
+
+import java.util.List;
+
+/** A name that the kubelet counts, with its devices in the order of their indexes. */
+public record Resource(ResourceName name, Kind kind, List<Offer> offers) {
+
+    /** What one unit of the resource is. */
+    public enum Kind {
+        WHOLE,
+        SHARD,
+        MPS;
+
+        /** The kind that a GRES of this name is offered as. */
+        public static Kind of(String gresName) {
+            return switch (gresName) {
+                case "shard" -> SHARD;
+                case "mps" -> MPS;
+                default -> WHOLE;
+            };
+        }
+    }
+
+    public List<String> ids() {
+        return offers.stream().flatMap(offer -> offer.ids().stream()).toList();
+    }
+
+    /** How many IDs it has. */
+    public int count() {
+        return offers.stream().mapToInt(Offer::count).sum();
+    }
+}
