@@ -12,6 +12,10 @@
   <artifactId>kgres-cli</artifactId>
   <description>The kgres command</description>
 
+  <properties>
+    <program>cli</program>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.kgres</groupId>
@@ -28,6 +32,18 @@
   </dependencies>
 
   <build>
+    <finalName>${project.artifactId}</finalName>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <outputDirectory>${project.build.directory}/lib</outputDirectory>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
+    </plugins>
     <pluginManagement>
       <plugins>
         <plugin>
