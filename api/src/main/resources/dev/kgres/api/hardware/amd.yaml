@@ -1,4 +1,4 @@
-# Four AMD Instinct GPUs, all joined by Infinity Fabric.
+# Four AMD Instinct GPUs.
 machine: Simulated AMD node
 topology: {sockets: 2, coresPerSocket: 16, threadsPerCore: 2}
 gpus:
@@ -11,7 +11,7 @@ gpus:
     bridges: pci0000:00/0000:00:01.1
     cpus: "0-31"
     numaNode: 0
-    links: "-1,1,1,1"
+    links: "-1,0,0,0"
     memoryMiB: 65520
     kernelDriver: amdgpu
   - vendor: amd
@@ -23,7 +23,7 @@ gpus:
     bridges: pci0000:40/0000:40:01.1
     cpus: "0-31"
     numaNode: 0
-    links: "1,-1,1,1"
+    links: "0,-1,0,0"
     memoryMiB: 65520
     kernelDriver: amdgpu
   - vendor: amd
@@ -35,7 +35,7 @@ gpus:
     bridges: pci0000:80/0000:80:01.1
     cpus: "32-63"
     numaNode: 1
-    links: "1,1,-1,1"
+    links: "0,0,-1,0"
     memoryMiB: 65520
     kernelDriver: amdgpu
   - vendor: amd
@@ -47,6 +47,6 @@ gpus:
     bridges: pci0000:c0/0000:c0:01.1
     cpus: "32-63"
     numaNode: 1
-    links: "1,1,1,-1"
+    links: "0,0,0,-1"
     memoryMiB: 65520
     kernelDriver: amdgpu

@@ -1,0 +1,33 @@
+package dev.kgres.plugin.detect;
+
+import dev.kgres.core.finding.Code;
+import dev.kgres.core.finding.Severity;
+
+/** What can go wrong in looking at a machine. */
+public enum DetectCode implements Code {
+    NVML_UNAVAILABLE(Severity.ERROR, "NVML could not be loaded or started, so the node's GPUs are unknown."),
+    NVML_NOT_USED(
+            Severity.WARNING, "NVIDIA GPUs were read from procfs without NVML, so links, MIG and faults are unknown."),
+    GPU_UNREADABLE(Severity.WARNING, "One GPU fails or hangs when NVML asks about it. The others are served."),
+    MIG_UNREADABLE(
+            Severity.WARNING, "A GPU is in MIG mode, but its instances or their capability files cannot be read."),
+    NO_GPU_EVENTS(Severity.INFO, "NVML reports no events for a GPU, so its Xids go unseen.");
+
+    private final Severity severity;
+    private final String meaning;
+
+    DetectCode(Severity severity, String meaning) {
+        this.severity = severity;
+        this.meaning = meaning;
+    }
+
+    @Override
+    public Severity severity() {
+        return severity;
+    }
+
+    @Override
+    public String meaning() {
+        return meaning;
+    }
+}

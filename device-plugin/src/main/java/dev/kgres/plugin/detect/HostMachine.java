@@ -1,0 +1,195 @@
+package dev.kgres.plugin.detect;
+
+import dev.kgres.core.finding.Finding;
+import dev.kgres.core.hardware.Hardware;
+import dev.kgres.core.hardware.Nic;
+import dev.kgres.core.hardware.Vendor;
+import dev.kgres.plugin.probe.EventListener;
+import dev.kgres.plugin.probe.GpuControl;
+import dev.kgres.plugin.probe.GpuException;
+import dev.kgres.plugin.probe.NvmlControl;
+import dev.kgres.plugin.probe.Prober;
+import dev.kgres.plugin.probe.RecoveryActions;
+import dev.kgres.plugin.probe.Repeater;
+import dev.kgres.plugin.probe.Signal;
+import dev.kgres.plugin.probe.TimeLimit;
+import dev.kgres.plugin.probe.Watch;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The machine that this process runs on. */
+public final class HostMachine implements Machine {
+    /** A driver that is not kept loaded takes seconds for each GPU to start. */
+    private static final Duration START_LIMIT = Duration.ofSeconds(60);
+
+    private final NvmlSearch search;
+    private final Path sysRoot;
+    private final NvidiaProcfs procfs;
+    private final Duration probePeriod;
+    private final TimeLimit startLimit = new TimeLimit(START_LIMIT);
+    private final TimeLimit callLimit;
+    private final RecoveryActions recoveryActions = new RecoveryActions();
+
+    private volatile @Nullable NvmlSession session;
+    private volatile NvidiaRoster roster = NvidiaRoster.EMPTY;
+    private Watch watch = () -> {};
+
+    /** The roots are where the driver's files, /sys and /proc are mounted. */
+    public HostMachine(@Nullable Path nvmlLibrary, Path driverRoot, Path sysRoot, Path procRoot) {
+        this(nvmlLibrary, driverRoot, sysRoot, procRoot, Duration.ofSeconds(2), Duration.ofSeconds(5));
+    }
+
+    public HostMachine(
+            @Nullable Path nvmlLibrary,
+            Path driverRoot,
+            Path sysRoot,
+            Path procRoot,
+            Duration probePeriod,
+            Duration callLimit) {
+        this.search = new NvmlSearch(nvmlLibrary, driverRoot);
+        this.sysRoot = sysRoot;
+        this.procfs = new NvidiaProcfs(procRoot, sysRoot);
+        this.probePeriod = probePeriod;
+        this.callLimit = new TimeLimit(callLimit);
+    }
+
+    @Override
+    public synchronized Scan scan() {
+        List<FoundGpu> gpus = new ArrayList<>(DrmGpus.read(sysRoot));
+        try {
+            roster = roster.update(started().read(procfs), procfs);
+        } catch (GpuException failure) {
+            stopNvml();
+            return scanWithoutNvml(gpus, failure);
+        }
+        roster.entries().forEach(entry -> gpus.add(entry.found()));
+        return new Scan(hardware(gpus), List.copyOf(roster.findings()), true);
+    }
+
+    private Scan scanWithoutNvml(List<FoundGpu> gpus, GpuException failure) {
+        List<FoundGpu> nvidia =
+                procfs.gpus().stream().map(gpu -> new FoundGpu(gpu, null)).toList();
+        gpus.addAll(nvidia);
+        if (!nvidia.isEmpty()) {
+            Finding finding = DetectCode.NVML_NOT_USED.finding(
+                    search.explain(failure)
+                            + " The GPUs were read from procfs, without links, MIG instances or faults.",
+                    search.fix(failure));
+            return new Scan(hardware(gpus), List.of(finding), true);
+        }
+        if (!gpus.isEmpty() && !hasNvidiaCard()) {
+            return new Scan(hardware(gpus), List.of(), true);
+        }
+        Finding finding = DetectCode.NVML_UNAVAILABLE.finding(search.explain(failure), search.fix(failure));
+        return new Scan(hardware(gpus), List.of(finding), false);
+    }
+
+    private boolean hasNvidiaCard() {
+        return PciDevice.all(sysRoot).stream()
+                .anyMatch(device -> device.vendor().equals(Optional.of(Vendor.NVIDIA))
+                        && device.mode().isPresent());
+    }
+
+    private Hardware hardware(List<FoundGpu> gpus) {
+        NvmlSession nvml = session;
+        return new Hardware(
+                CpuTopology.read(sysRoot),
+                FoundGpu.join(gpus),
+                nics(),
+                KernelFiles.text(sysRoot.resolve("class/dmi/id/product_name")).orElse(null),
+                nvml == null ? null : nvml.driverVersion(),
+                nvml == null ? null : nvml.cudaVersion());
+    }
+
+    private List<Nic> nics() {
+        List<Nic> nics = new ArrayList<>();
+        for (Path verbs : KernelFiles.numbered(sysRoot.resolve("class/infiniband_verbs"), "uverbs")
+                .values()) {
+            KernelFiles.text(verbs.resolve("ibdev"))
+                    .ifPresent(name -> nics.add(new Nic(
+                            name,
+                            "/dev/infiniband/" + verbs.getFileName(),
+                            new PciDevice(verbs.resolve("device")).attachment())));
+        }
+        return List.copyOf(nics);
+    }
+
+    private NvmlSession started() throws GpuException {
+        NvmlSession nvml = session;
+        if (nvml == null) {
+            nvml = startNvml();
+            session = nvml;
+        }
+        return nvml;
+    }
+
+    private NvmlSession startNvml() throws GpuException {
+        return startLimit
+                .start(search, () -> NvmlSession.open(search.candidates(), callLimit))
+                .result();
+    }
+
+    @Override
+    public Optional<GpuControl> control(String uuid) {
+        return Optional.ofNullable(session == null ? null : roster.handles().get(uuid))
+                .map(device -> new NvmlControl(device, callLimit));
+    }
+
+    @Override
+    public synchronized Watch watch(Hardware hardware, Consumer<Signal> consumer) {
+        watch.close();
+        NvmlSession nvml = session;
+        if (nvml != null) {
+            watch = watchThrough(nvml, consumer);
+        } else if (hardware.gpus().stream().anyMatch(gpu -> gpu.vendor() == Vendor.NVIDIA)) {
+            watch = Repeater.start(probePeriod.multipliedBy(5), consumer, heard -> () -> tellIfNvmlStarts(heard));
+        }
+        return watch;
+    }
+
+    private Watch watchThrough(NvmlSession nvml, Consumer<Signal> consumer) {
+        Map<String, Prober.Expected> expected = new HashMap<>();
+        for (NvidiaRoster.Entry entry : roster.entries()) {
+            expected.put(entry.uuid(), entry.expected());
+            if (entry.problem() != null) {
+                consumer.accept(new Signal.Probed(entry.uuid(), entry.problem()));
+            }
+        }
+        EventListener events = nvml.events();
+        if (events != null) {
+            events.deliverTo(consumer);
+        }
+        return Repeater.start(
+                probePeriod, consumer, heard -> new Prober(nvml.nvml(), callLimit, recoveryActions, expected, heard));
+    }
+
+    private void tellIfNvmlStarts(Consumer<Signal> consumer) {
+        try {
+            startNvml().close();
+            consumer.accept(new Signal.LayoutChanged());
+        } catch (GpuException stillUnavailable) {
+            // The last scan's finding says so already.
+        }
+    }
+
+    @Override
+    public synchronized void release() {
+        watch.close();
+        stopNvml();
+    }
+
+    private void stopNvml() {
+        NvmlSession nvml = session;
+        session = null;
+        if (nvml != null) {
+            nvml.close();
+        }
+    }
+}

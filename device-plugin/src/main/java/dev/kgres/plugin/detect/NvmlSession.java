@@ -1,0 +1,89 @@
+package dev.kgres.plugin.detect;
+
+import static dev.kgres.plugin.nvml.Query.optional;
+
+import dev.kgres.plugin.detect.NvmlGpuReader.Reading;
+import dev.kgres.plugin.nvml.Nvml;
+import dev.kgres.plugin.nvml.NvmlDevice;
+import dev.kgres.plugin.nvml.NvmlException;
+import dev.kgres.plugin.probe.EventListener;
+import dev.kgres.plugin.probe.GpuException;
+import dev.kgres.plugin.probe.TimeLimit;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * NVML, from its start until it is released.
+ *
+ * @param events null if this library has none
+ */
+record NvmlSession(
+        Nvml nvml,
+        TimeLimit limit,
+        @Nullable EventListener events,
+        @Nullable String driverVersion,
+        @Nullable String cudaVersion) {
+
+    /** What each of NVML's indexes gave. */
+    record Readings(Map<Integer, Reading> answers, Map<Integer, String> failures) {}
+
+    static NvmlSession open(List<String> libraries, TimeLimit limit) throws NvmlException {
+        Nvml nvml = Nvml.open(libraries);
+        try {
+            String driverVersion = optional(nvml::driverVersion).orElse(null);
+            String cudaVersion = optional(nvml::cudaVersion).orElse(null);
+            EventListener events = optional(nvml::newEventSet)
+                    .map(set -> new EventListener(set, limit))
+                    .orElse(null);
+            return new NvmlSession(nvml, limit, events, driverVersion, cudaVersion);
+        } catch (NvmlException e) {
+            nvml.close();
+            throw e;
+        }
+    }
+
+    Readings read(NvidiaProcfs procfs) throws GpuException {
+        int count = limit.start("count", nvml::deviceCount).result();
+        List<TimeLimit.Call<Reading>> calls = new ArrayList<>();
+        for (int each = 0; each < count; each++) {
+            int index = each;
+            calls.add(limit.start("read " + index, () -> read(nvml.device(index), procfs)));
+        }
+        Readings readings = new Readings(new LinkedHashMap<>(), new LinkedHashMap<>());
+        for (int index = 0; index < count; index++) {
+            try {
+                readings.answers().put(index, calls.get(index).result());
+            } catch (GpuException e) {
+                readings.failures().put(index, String.valueOf(e.getMessage()));
+            }
+        }
+        return readings;
+    }
+
+    private Reading read(NvmlDevice device, NvidiaProcfs procfs) throws NvmlException {
+        Reading reading = new NvmlGpuReader(device, procfs).read();
+        if (events == null || !events.register(device, reading.uuid())) {
+            reading.findings()
+                    .add(DetectCode.NO_GPU_EVENTS
+                            .finding(
+                                    "NVML reports no events here, so Xids go unseen. Lost and hung GPUs are still noticed.",
+                                    "Watch the kernel's log for Xids by other means.")
+                            .on(reading.found().gpu().file()));
+        }
+        return reading;
+    }
+
+    /** Does not wait for a driver that hangs. */
+    void close() {
+        if (events != null) {
+            events.close();
+        }
+        limit.start(nvml, () -> {
+            nvml.close();
+            return true;
+        });
+    }
+}

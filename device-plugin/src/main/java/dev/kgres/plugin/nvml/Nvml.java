@@ -1,0 +1,153 @@
+package dev.kgres.plugin.nvml;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.jna.Function;
+import com.sun.jna.Native;
+import com.sun.jna.NativeLibrary;
+import dev.kgres.plugin.nvml.NvmlException.Status;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * The library, loaded and initialized.
+ *
+ * <p>Functions are looked up by name when first called, since most may be absent. Results come back in plain arrays:
+ * JNA's proxies and {@code Structure} would add their reflection to every start.
+ */
+public final class Nvml implements AutoCloseable {
+    /** The largest of nvml.h's buffer sizes for a name, a UUID or a version. */
+    static final int TEXT_SIZE = 96;
+
+    private final NativeLibrary library;
+    private final Map<String, Optional<Function>> functions = new ConcurrentHashMap<>();
+
+    /** The opener and each call under way. The last to leave unloads the library, so a hung call never loses its code. */
+    private final AtomicInteger users = new AtomicInteger(1);
+
+    private Nvml(NativeLibrary library) {
+        this.library = library;
+    }
+
+    /** Opens the first of these files or bare names that loads. The failure names each one tried. */
+    public static Nvml open(List<String> candidates) throws NvmlException {
+        List<String> failures = new ArrayList<>();
+        for (String candidate : candidates) {
+            Nvml nvml;
+            try {
+                nvml = new Nvml(load(candidate));
+            } catch (LinkageError e) {
+                failures.add(loaderMessage(candidate, e));
+                continue;
+            }
+            try {
+                nvml.call("nvmlInit_v2");
+                return nvml;
+            } catch (NvmlException e) {
+                nvml.library.close();
+                throw new NvmlException(e.status(), candidate + ": " + e.getMessage());
+            }
+        }
+        throw new NvmlException(Status.LIBRARY_NOT_FOUND, String.join("; ", failures));
+    }
+
+    private static NativeLibrary load(String candidate) {
+        // Without this JNA runs ldconfig to find folders that dlopen searches anyway.
+        System.getProperties().putIfAbsent("jna.platform.library.path", "/usr/lib");
+        // JNA shares one handle among equal options, and closing it would unload the library under its next user.
+        return NativeLibrary.getInstance(candidate, Map.of("opened", System.nanoTime()));
+    }
+
+    /** JNA puts the dynamic loader's own message, which names the file, on the second line of its own. */
+    private static String loaderMessage(String candidate, LinkageError error) {
+        return String.valueOf(error.getMessage()).lines().skip(1).findFirst().orElse(candidate + ": " + error);
+    }
+
+    public int deviceCount() throws NvmlException {
+        int[] count = new int[1];
+        call("nvmlDeviceGetCount_v2", count);
+        return count[0];
+    }
+
+    public NvmlDevice device(int index) throws NvmlException {
+        long[] handle = new long[1];
+        call("nvmlDeviceGetHandleByIndex_v2", index, handle);
+        return new NvmlDevice(this, handle[0]);
+    }
+
+    public String driverVersion() throws NvmlException {
+        byte[] text = new byte[TEXT_SIZE];
+        call("nvmlSystemGetDriverVersion", text, text.length);
+        return string(text);
+    }
+
+    public String cudaVersion() throws NvmlException {
+        int[] version = new int[1];
+        call("nvmlSystemGetCudaDriverVersion", version);
+        return version[0] / 1000 + "." + version[0] % 1000 / 10;
+    }
+
+    /** The library stays loaded until the set is closed. */
+    public NvmlEventSet newEventSet() throws NvmlException {
+        long[] handle = new long[1];
+        call("nvmlEventSetCreate", handle);
+        enter("nvmlEventSetCreate");
+        return new NvmlEventSet(this, handle[0]);
+    }
+
+    void call(String function, Object... arguments) throws NvmlException {
+        enter(function);
+        try {
+            Status status = invoke(function, arguments);
+            if (status != Status.SUCCESS) {
+                throw new NvmlException(function, status);
+            }
+        } finally {
+            close();
+        }
+    }
+
+    private void enter(String function) throws NvmlException {
+        if (users.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) {
+            throw new NvmlException(function, Status.UNINITIALIZED);
+        }
+    }
+
+    private Status invoke(String name, Object... arguments) {
+        Optional<Function> function = functions.computeIfAbsent(name, this::find);
+        return function.isEmpty()
+                ? Status.FUNCTION_NOT_FOUND
+                : Status.of(function.get().invokeInt(arguments));
+    }
+
+    private Optional<Function> find(String name) {
+        try {
+            return Optional.of(library.getFunction(name));
+        } catch (UnsatisfiedLinkError absent) {
+            return Optional.empty();
+        }
+    }
+
+    /** Lets go of the driver's device files and of the library, once the calls under way have ended. Call it once. */
+    @Override
+    public void close() {
+        if (users.decrementAndGet() == 0) {
+            invoke("nvmlShutdown");
+            library.close();
+        }
+    }
+
+    static ByteBuffer struct(int size) {
+        return ByteBuffer.allocate(size).order(ByteOrder.nativeOrder());
+    }
+
+    static String string(byte[] terminated) {
+        return Native.toString(terminated, UTF_8);
+    }
+}

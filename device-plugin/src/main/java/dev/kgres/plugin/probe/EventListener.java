@@ -1,0 +1,128 @@
+package dev.kgres.plugin.probe;
+
+import static dev.kgres.plugin.nvml.NvmlEventSet.RECOVERY_ACTION;
+import static dev.kgres.plugin.nvml.NvmlEventSet.UNCORRECTABLE_ECC;
+import static dev.kgres.plugin.nvml.NvmlEventSet.XID;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.kgres.plugin.nvml.NvmlDevice;
+import dev.kgres.plugin.nvml.NvmlEventSet;
+import dev.kgres.plugin.nvml.NvmlException;
+import dev.kgres.plugin.nvml.Query;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Passes on NVML's events as they come. NVML forgets events for which nobody is registered, so one listener lasts from
+ * the first scan until the library is released, whatever watches come and go.
+ */
+public final class EventListener implements AutoCloseable {
+    private static final int WAIT_MILLIS = 1000;
+
+    /** Keeps a wait that returns at once, as it does for a lost GPU, from spinning. */
+    private static final int LEAST_WAIT_MILLIS = 50;
+
+    /** NVML takes all of the types or none: older drivers lack the first, and GPUs without ECC the second. */
+    private static final long[] TYPES = {RECOVERY_ACTION | UNCORRECTABLE_ECC | XID, UNCORRECTABLE_ECC | XID, XID};
+
+    private final NvmlEventSet events;
+    private final TimeLimit limit;
+    private final Map<NvmlDevice, String> uuids = new ConcurrentHashMap<>();
+    private final Thread thread = TimeLimit.daemon("nvml-events", this::listen);
+    private volatile @Nullable Consumer<Signal> consumer;
+    private volatile boolean closed;
+
+    public EventListener(NvmlEventSet events, TimeLimit limit) {
+        this.events = events;
+        this.limit = limit;
+    }
+
+    /** From now on this GPU's events queue up for the consumer. False if the GPU has none. */
+    public boolean register(NvmlDevice device, String uuid) throws NvmlException {
+        if (uuid.equals(uuids.get(device))) {
+            return true;
+        }
+        for (long types : TYPES) {
+            Optional<Boolean> registered = Query.optional(() -> {
+                events.register(device, types);
+                return true;
+            });
+            if (registered.isPresent()) {
+                uuids.put(device, uuid);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public synchronized void deliverTo(Consumer<Signal> next) {
+        consumer = next;
+        startOnce();
+    }
+
+    /** The listener's own thread frees the event set, when its wait has ended. */
+    @Override
+    public synchronized void close() {
+        closed = true;
+        startOnce();
+    }
+
+    private void startOnce() {
+        if (thread.getState() == Thread.State.NEW) {
+            thread.start();
+        }
+    }
+
+    private void listen() {
+        try (events) {
+            while (!closed) {
+                awaitOne();
+            }
+        } catch (NvmlException e) {
+            LoggerFactory.getLogger(EventListener.class).debug("The event set was not freed: {}", e.getMessage());
+        }
+    }
+
+    private void awaitOne() {
+        long start = System.nanoTime();
+        try {
+            NvmlEventSet.Event event = events.await(WAIT_MILLIS);
+            String uuid = uuids.get(event.device());
+            Consumer<Signal> to = consumer;
+            if (uuid != null && to != null) {
+                deliver(event, uuid, to);
+                return;
+            }
+        } catch (NvmlException e) {
+            // Neither a timeout nor a lost GPU says which GPU is concerned. The probes find that out.
+            if (e.isUnsupported()) {
+                LockSupport.parkNanos(MILLISECONDS.toNanos(WAIT_MILLIS));
+            }
+        }
+        LockSupport.parkNanos(MILLISECONDS.toNanos(LEAST_WAIT_MILLIS) - (System.nanoTime() - start));
+    }
+
+    private void deliver(NvmlEventSet.Event event, String uuid, Consumer<Signal> to) {
+        if (event.type() == XID) {
+            to.accept(new Signal.Xid(uuid, event.gpuInstance(), (int) event.data()));
+        } else if (event.type() == UNCORRECTABLE_ECC) {
+            to.accept(new Signal.Fault(uuid, "an uncorrectable ECC error"));
+        } else if (event.type() == RECOVERY_ACTION) {
+            // The event also comes when the action changes back to none.
+            limit.start(uuid, () -> {
+                int action = event.data() != 0
+                        ? (int) event.data()
+                        : Query.optional(event.device()::recoveryAction).orElse(RecoveryActions.UNNAMED);
+                if (action != 0) {
+                    to.accept(RecoveryActions.fault(uuid, action));
+                }
+                return action;
+            });
+        }
+    }
+}

@@ -1,0 +1,109 @@
+package dev.kgres.plugin.probe;
+
+import dev.kgres.core.clock.Clocks;
+import dev.kgres.plugin.nvml.NvmlDevice;
+import dev.kgres.plugin.nvml.NvmlException;
+import dev.kgres.plugin.nvml.Query;
+import java.util.ArrayList;
+import java.util.List;
+
+/** {@link GpuControl} through NVML. */
+public record NvmlControl(NvmlDevice device, TimeLimit limit) implements GpuControl {
+
+    @Override
+    public List<Integer> processes() throws GpuException {
+        return ask(() -> {
+            List<Integer> processes = new ArrayList<>(device.computeProcesses());
+            Query.optional(device::graphicsProcesses).ifPresent(processes::addAll);
+            return processes.stream().distinct().toList();
+        });
+    }
+
+    @Override
+    public long energyMillijoules() throws GpuException {
+        return ask(device::energyMillijoules);
+    }
+
+    @Override
+    public long memoryUsedBytes() throws GpuException {
+        return ask(device::usedMemoryBytes);
+    }
+
+    @Override
+    public List<Integer> memoryClocks() throws GpuException {
+        return ask(device::memoryClocks);
+    }
+
+    @Override
+    public List<Integer> graphicsClocks(int memoryMHz) throws GpuException {
+        return ask(() -> device.graphicsClocks(memoryMHz));
+    }
+
+    @Override
+    public void lockClocks(Clocks clocks) throws GpuException {
+        ask(() -> {
+            lock(clocks);
+            return true;
+        });
+    }
+
+    private void lock(Clocks clocks) throws NvmlException {
+        Integer memory = clocks.memoryMHz();
+        Integer graphics = clocks.graphicsMHz();
+        if (memory != null) {
+            lockMemory(memory);
+        }
+        try {
+            if (graphics != null) {
+                device.lockGraphicsClock(graphics);
+            }
+        } catch (NvmlException e) {
+            if (memory != null) {
+                ifSupported(device::resetMemoryClock);
+            }
+            throw e;
+        }
+    }
+
+    /** A GPU with HBM may have one memory clock and no way to lock it. It runs at the one asked for already. */
+    private void lockMemory(int megahertz) throws NvmlException {
+        try {
+            device.lockMemoryClock(megahertz);
+        } catch (NvmlException e) {
+            if (!e.isUnsupported() || !device.memoryClocks().equals(List.of(megahertz))) {
+                throw e;
+            }
+        }
+    }
+
+    @Override
+    public void resetClocks() throws GpuException {
+        ask(() -> {
+            try {
+                ifSupported(device::resetMemoryClock);
+            } finally {
+                ifSupported(device::resetGraphicsClock);
+            }
+            return true;
+        });
+    }
+
+    private interface Reset {
+        void run() throws NvmlException;
+    }
+
+    /** A clock that cannot be locked needs no reset. */
+    private static void ifSupported(Reset reset) throws NvmlException {
+        try {
+            reset.run();
+        } catch (NvmlException e) {
+            if (!e.isUnsupported()) {
+                throw e;
+            }
+        }
+    }
+
+    private <T> T ask(Query<T> query) throws GpuException {
+        return limit.start(device, query).result();
+    }
+}
