@@ -89,8 +89,9 @@ public final class Output {
     }
 
     private void print(List<Finding> findings, PrintWriter to) {
-        for (Finding finding :
-                findings.stream().sorted(Comparator.comparing(Finding::severity)).toList()) {
+        for (Finding finding : findings.stream()
+                .sorted(Comparator.comparing(Finding::severity))
+                .toList()) {
             String place = finding.place().isEmpty() ? "" : Text.printable(finding.place()) + "  ";
             to.println(Style.of(finding.severity()).apply(finding.severity().label(), colour) + "  " + place
                     + Style.BOLD.apply(finding.code(), colour));

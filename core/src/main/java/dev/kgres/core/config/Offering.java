@@ -17,9 +17,28 @@ public record Offering(
         @Nullable List<String> sharedDevices,
         boolean spanShares,
         SharePlacement sharePlacement,
-        Map<String, String> resourceNames) {
+        Map<String, String> resourceNames,
+        List<SharesPerGpu> sharesPerGpu) {
 
-    public static final Offering DEFAULT = new Offering(List.of(), null, false, SharePlacement.SPREAD, Map.of());
+    public static final Offering DEFAULT =
+            new Offering(List.of(), null, false, SharePlacement.SPREAD, Map.of(), List.of());
+
+    public Offering(
+            List<String> exclude,
+            @Nullable List<String> sharedDevices,
+            boolean spanShares,
+            SharePlacement sharePlacement,
+            Map<String, String> resourceNames) {
+        this(exclude, sharedDevices, spanShares, sharePlacement, resourceNames, List.of());
+    }
+
+    /**
+     * Gives shares to each GPU of a resource, however many GPUs a node has. Slurm's counts are for a whole node.
+     *
+     * @param resource the name that the GPUs have when they are offered whole
+     * @param name shard or mps
+     */
+    public record SharesPerGpu(String resource, String name, int count) {}
 
     /** Whether new shares go to the busiest GPU that has room, or to the idlest. */
     public enum SharePlacement {

@@ -8,4 +8,5 @@ import org.jspecify.annotations.Nullable;
  * @param resource the name of the capacity or the label; no two have the same
  * @param type null if it has none, or sums several
  */
-public record Counted(ResourceName resource, String name, @Nullable String type, long count, boolean noConsume) {}
+public record Counted(
+        ResourceName resource, String name, @Nullable String type, long count, boolean noConsume) {}
