@@ -1,0 +1,125 @@
+package dev.kgres.core.conf;
+
+import dev.kgres.core.finding.Finding;
+import dev.kgres.core.finding.RefusedException;
+import dev.kgres.core.finding.SourceLine;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Hands out the statements of one of Slurm's files, with those of its {@code Include}s in their places. */
+public final class StatementReader {
+    private static final int DEEPEST = 32;
+    private static final int MOST_FILES = 20_000;
+    private static final Pattern INCLUDE = Pattern.compile("(?i)(\\s*+)include(?:\\s++|\\z)(\\S*+)\\s*+(.*+)");
+
+    private final Report report;
+    private final UnaryOperator<String> includeName;
+    private final Consumer<Statement> consumer;
+    private final Deque<Path> open = new ArrayDeque<>();
+    private long characters;
+    private int files;
+
+    /** The operator {@code includeName} fills in the placeholders of an included file's name. */
+    public StatementReader(Report report, UnaryOperator<String> includeName, Consumer<Statement> consumer) {
+        this.report = report;
+        this.includeName = includeName;
+        this.consumer = consumer;
+    }
+
+    public void read(Path file) {
+        read(file, String.valueOf(file.getFileName()), null);
+    }
+
+    /** Reads text, whose included files are in this folder. Without a folder, {@code Include} is refused. */
+    public void parse(String fileName, String text, @Nullable Path folder) {
+        try {
+            statements(fileName, TextFile.withoutByteOrderMark(text), folder);
+        } catch (RefusedException e) {
+            e.findings().forEach(report::refuse);
+        }
+    }
+
+    private void read(Path file, String name, @Nullable SourceLine includedAt) {
+        open.push(file);
+        files++;
+        try {
+            statements(name, TextFile.read(file), file.resolveSibling(""));
+        } catch (RefusedException e) {
+            e.findings().forEach(finding -> report.refuse(finding.line() == null ? finding.at(includedAt) : finding));
+        } finally {
+            open.pop();
+        }
+    }
+
+    private void statements(String fileName, String text, @Nullable Path folder) {
+        characters += text.length();
+        if (characters > TextFile.LIMIT) {
+            throw TextFile.tooLarge(fileName + ", with the files read before it,");
+        }
+        LogicalLines lines = new LogicalLines(fileName, text);
+        while (lines.hasNext() && withinLimits()) {
+            LogicalLines.Line line = lines.next();
+            if (line.text().isBlank()) {
+                continue;
+            }
+            Matcher include = INCLUDE.matcher(line.text());
+            if (include.matches()) {
+                include(line.source(), include, folder);
+            } else {
+                consumer.accept(Statement.parse(line.source(), line.text()));
+            }
+        }
+    }
+
+    private boolean withinLimits() {
+        return !report.exhausted() && characters <= TextFile.LIMIT && files <= MOST_FILES;
+    }
+
+    private void include(SourceLine source, Matcher line, @Nullable Path folder) {
+        String name = includeName.apply(line.group(2));
+        if (folder == null) {
+            refuse(source, "Include works only in files.", "Put the file's lines here, as kgres import does.");
+        } else if (!line.group(1).isEmpty()) {
+            refuse(source, "Slurm accepts Include only at the very start of a line.", "Remove the indentation.");
+        } else if (name.isEmpty() || name.contains("*") || !line.group(3).isEmpty()) {
+            refuse(source, "Include takes one file name, without spaces or wildcards.", "Write a line for each file.");
+        } else if (open.size() >= DEEPEST) {
+            refuse(source, "Includes are nested more than " + DEEPEST + " deep.", "Check for a cycle through links.");
+        } else if (files == MOST_FILES) {
+            files++;
+            refuse(source, "More than " + MOST_FILES + " files are included.", "Merge some of them.");
+        } else {
+            follow(source, folder, name);
+        }
+    }
+
+    private void follow(SourceLine source, Path folder, String name) {
+        try {
+            Path file = folder.resolve(name);
+            if (open.stream().map(StatementReader::identity).anyMatch(identity(file)::equals)) {
+                Finding cycle = ConfCode.INCLUDE_CYCLE.finding(
+                        name + " is already being read, so it would include itself.", "Remove this Include.");
+                report.refuse(cycle.at(source));
+            } else {
+                read(file, name, source);
+            }
+        } catch (InvalidPathException e) {
+            refuse(source, Spelling.quote(name) + " is no valid file name here.", "Rename the file.");
+        }
+    }
+
+    private static Path identity(Path file) {
+        return file.toAbsolutePath().normalize();
+    }
+
+    private void refuse(SourceLine source, String message, String fix) {
+        report.refuse(ConfCode.INCLUDE_INVALID.finding(message, fix).at(source));
+    }
+}
