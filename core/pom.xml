@@ -12,6 +12,15 @@
   <artifactId>kgres-core</artifactId>
   <description>gres.conf, normalization, devices, resources, allocation and placement, as pure functions</description>
 
+  <dependencies>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.20.1</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
   <build>
     <pluginManagement>
       <plugins>

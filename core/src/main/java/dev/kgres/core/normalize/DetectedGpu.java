@@ -1,0 +1,47 @@
+package dev.kgres.core.normalize;
+
+import dev.kgres.core.conf.GresNames;
+import dev.kgres.core.hardware.CpuSet;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A GPU or MIG instance as Slurm's detection reports it.
+ *
+ * @param model its full type name, which the record's type is later cut down from
+ * @param cpus the CPUs that {@code Cores=} must equal; null if they are unknown, and then any will do
+ * @param countsCpusAsNode false if fake_gpus.conf gives another CPU count than the node has: then no {@code Cores=} fits
+ */
+record DetectedGpu(
+        @Nullable String model, GresRecord record, @Nullable CpuSet cpus, boolean countsCpusAsNode) {
+
+    static GresRecord record(@Nullable String type, DeviceFiles files, Set<Flag> flags) {
+        return GresRecord.of(GresNames.GPU, 1)
+                .withType(type)
+                .withUnits(1, files)
+                .plus(flags);
+    }
+
+    /** Configured types match detected ones as substrings, ignoring case. */
+    boolean isOfType(String type) {
+        return model != null && model.toLowerCase(Locale.ROOT).contains(type.toLowerCase(Locale.ROOT));
+    }
+
+    DetectedGpu withType(@Nullable String type) {
+        return new DetectedGpu(model, record.withType(type), cpus, countsCpusAsNode);
+    }
+
+    boolean fits(Cores configured) {
+        return configured.cpus() != null && (cpus == null || (countsCpusAsNode && cpus.equals(configured.cpus())));
+    }
+
+    String file() {
+        return record.deviceFiles().text();
+    }
+
+    @Override
+    public String toString() {
+        return model == null ? file() : file() + " (" + model + ")";
+    }
+}
