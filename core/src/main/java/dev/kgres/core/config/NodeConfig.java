@@ -9,4 +9,11 @@ public record NodeConfig(SlurmConfig slurm, Offering offering, Injection injecti
     public static NodeConfig of(SlurmConfig slurm) {
         return new NodeConfig(slurm, Offering.DEFAULT, Injection.DEFAULT);
     }
+
+    public NodeConfig unconstrained() {
+        return new NodeConfig(
+                slurm,
+                offering,
+                new Injection(false, injection.visibleDevices(), injection.gpuBind(), injection.nvidia()));
+    }
 }

@@ -1,5 +1,6 @@
 package dev.kgres.core.device;
 
+import dev.kgres.core.conf.GresNames;
 import dev.kgres.core.hardware.Attachment;
 import dev.kgres.core.hardware.CpuSet;
 import dev.kgres.core.hardware.Gpu;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param vendor null unless it is a GPU
  * @param gpu the detected GPU, which for a MIG instance is its parent
  * @param shares the shard and mps units that it holds, if any
+ * @param excluded kept out by the configuration, or because MIG mode leaves only its instances usable
  */
 public record Device(
         String name,
@@ -34,9 +36,6 @@ public record Device(
         Locality locality,
         List<Shares> shares,
         boolean excluded) {
-
-    public static final String GPU = "gpu";
-    public static final String NIC = "nic";
 
     /**
      * What a device is near to: as configured, else as detected.
@@ -54,7 +53,7 @@ public record Device(
     public record Shares(String name, long units, boolean oneSharing) {}
 
     public boolean isGpu() {
-        return name.equals(GPU);
+        return name.equals(GresNames.GPU);
     }
 
     /** The physical GPU's ID: its own, unless it is a MIG instance. */
@@ -83,6 +82,20 @@ public record Device(
 
     public Optional<Shares> sharesOf(String gresName) {
         return shares.stream().filter(held -> held.name().equals(gresName)).findFirst();
+    }
+
+    /** Whether it is a MIG instance, even one that is only configured. */
+    public boolean isMig() {
+        return mig != null || files.stream().anyMatch(Device::isMigCapability);
+    }
+
+    static boolean isMigCapability(String file) {
+        return file.startsWith("/dev/nvidia-caps/");
+    }
+
+    public Device withShares(Shares held) {
+        return new Device(
+                name, type, index, id, files, uniqueId, vendor, gpu, mig, nic, locality, List.of(held), excluded);
     }
 
     Device asExcluded() {

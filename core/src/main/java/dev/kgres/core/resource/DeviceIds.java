@@ -1,13 +1,24 @@
 package dev.kgres.core.resource;
 
+import java.util.regex.Pattern;
+
 /** The IDs of shares, spelt as NVIDIA's plugin spells its replicas: the device's ID, two colons and a number. */
 public final class DeviceIds {
     private static final String SEPARATOR = "::";
+    private static final Pattern NUMBER = Pattern.compile("0|[1-9]\\d{0,8}");
 
     private DeviceIds() {}
 
     public static String share(String deviceId, int number) {
         return deviceId + SEPARATOR + number;
+    }
+
+    static boolean isShare(String id, String deviceId, int shares) {
+        if (!id.startsWith(deviceId + SEPARATOR)) {
+            return false;
+        }
+        String number = id.substring(deviceId.length() + SEPARATOR.length());
+        return NUMBER.matcher(number).matches() && Integer.parseInt(number) < shares;
     }
 
     /** The ID of the device that an ID is, or is a share of. */

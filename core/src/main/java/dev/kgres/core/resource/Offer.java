@@ -21,6 +21,11 @@ public record Offer(Device device, int shares) {
                 .toList();
     }
 
+    /** Whether this is one of its IDs. */
+    public boolean has(String id) {
+        return shares == 0 ? id.equals(device.id()) : DeviceIds.isShare(id, device.id(), shares);
+    }
+
     /** How many IDs it has. */
     public int count() {
         return Math.max(1, shares);

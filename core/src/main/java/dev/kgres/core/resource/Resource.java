@@ -1,5 +1,6 @@
 package dev.kgres.core.resource;
 
+import dev.kgres.core.conf.GresNames;
 import java.util.List;
 
 /** A name that the kubelet counts, with its devices in the order of their indexes. */
@@ -14,8 +15,8 @@ public record Resource(ResourceName name, Kind kind, List<Offer> offers) {
         /** The kind that a GRES of this name is offered as. */
         public static Kind of(String gresName) {
             return switch (gresName) {
-                case "shard" -> SHARD;
-                case "mps" -> MPS;
+                case GresNames.SHARD -> SHARD;
+                case GresNames.MPS -> MPS;
                 default -> WHOLE;
             };
         }

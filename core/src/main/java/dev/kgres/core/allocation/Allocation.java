@@ -1,0 +1,160 @@
+package dev.kgres.core.allocation;
+
+import dev.kgres.core.conf.GresNames;
+import dev.kgres.core.config.Offering;
+import dev.kgres.core.device.Device;
+import dev.kgres.core.finding.Code;
+import dev.kgres.core.finding.RefusedException;
+import dev.kgres.core.plan.Plan;
+import dev.kgres.core.resource.DeviceIds;
+import dev.kgres.core.resource.Offer;
+import dev.kgres.core.resource.Resource;
+import dev.kgres.core.resource.Resource.Kind;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+
+/**
+ * What one container holds of one GRES, however its IDs were ordered or repeated.
+ *
+ * @param parts never empty; in the order of their devices' indexes
+ */
+public record Allocation(Kind kind, List<Part> parts) {
+
+    /**
+     * A device and the units taken of it.
+     *
+     * @param units 1 for a whole device
+     * @param capacity how many units it has
+     */
+    public record Part(Device device, long units, long capacity) {}
+
+    /** From the kubelet's IDs. */
+    public static Allocation ofIds(Resource resource, Collection<String> ids) {
+        if (ids.isEmpty()) {
+            throw refused(AllocationCode.BAD_UNITS, "No device of " + resource.name() + " was asked for.", "Name one.");
+        }
+        List<Offer> offers = resource.offers();
+        int[] units = new int[offers.size()];
+        for (String id : new HashSet<>(ids)) {
+            units[positionOf(resource, id)]++;
+        }
+        return new Allocation(
+                resource.kind(),
+                IntStream.range(0, units.length)
+                        .filter(at -> units[at] > 0)
+                        .mapToObj(at -> new Part(
+                                offers.get(at).device(),
+                                units[at],
+                                offers.get(at).count()))
+                        .toList());
+    }
+
+    private static int positionOf(Resource resource, String id) {
+        String deviceId = DeviceIds.deviceOf(id);
+        for (int at = 0; at < resource.offers().size(); at++) {
+            Offer offer = resource.offers().get(at);
+            if (offer.device().id().equals(deviceId) && offer.has(id)) {
+                return at;
+            }
+        }
+        throw refused(
+                AllocationCode.UNKNOWN_DEVICE,
+                "%s has no device with the ID \"%s\".".formatted(resource.name(), id),
+                "If the node's devices have just changed, create the pod again.");
+    }
+
+    /**
+     * From Slurm's terms: a GRES name and indexes, which for shard and mps are the GPUs'. The devices need not be
+     * offered in that form.
+     *
+     * @param units how many shares in all; for whole devices, their number
+     */
+    public static Allocation ofIndexes(Plan plan, String gresName, Collection<Integer> indexes, int units) {
+        Kind kind = Kind.of(gresName);
+        List<Device> named = plan.devicesNamed(kind == Kind.WHOLE ? gresName : GresNames.GPU);
+        List<Device> devices = new TreeSet<>(indexes)
+                .stream().map(index -> deviceAt(named, gresName, index)).toList();
+        long[] capacities = devices.stream()
+                .mapToLong(device -> kind == Kind.WHOLE ? 1 : sharesOn(device, gresName))
+                .toArray();
+
+        // Each device takes one unit, and then they fill up in order.
+        List<Part> parts = new ArrayList<>();
+        long left = (long) units - devices.size();
+        for (int at = 0; at < devices.size() && left >= 0; at++) {
+            long more = Math.min(left, capacities[at] - 1);
+            parts.add(new Part(devices.get(at), 1 + more, capacities[at]));
+            left -= more;
+        }
+        if (left != 0 || parts.isEmpty()) {
+            throw refused(
+                    AllocationCode.BAD_UNITS,
+                    "%d units of %s cannot lie on the devices %s.".formatted(units, gresName, new TreeSet<>(indexes)),
+                    "Ask for at least one on each, and no more than they have.");
+        }
+        return new Allocation(kind, List.copyOf(parts));
+    }
+
+    private static Device deviceAt(List<Device> named, String gresName, int index) {
+        Device device = named.stream()
+                .filter(candidate -> candidate.index() == index)
+                .findFirst()
+                .orElseThrow(() -> refused(
+                        AllocationCode.UNKNOWN_DEVICE,
+                        "The node has no %s with the index %d.".formatted(gresName, index),
+                        named.isEmpty()
+                                ? "It has no devices of that name: see kgres plan."
+                                : "Its indexes run from 0 to %d."
+                                        .formatted(named.get(named.size() - 1).index())));
+        if (device.excluded()) {
+            throw refused(
+                    AllocationCode.UNKNOWN_DEVICE,
+                    "%s %d (%s) is excluded.".formatted(device.name(), index, device.id()),
+                    "Choose another, or take it off the exclude list.");
+        }
+        return device;
+    }
+
+    private static long sharesOn(Device gpu, String gresName) {
+        return gpu.sharesOf(gresName)
+                .orElseThrow(() -> refused(
+                        AllocationCode.BAD_UNITS,
+                        "GPU %d has no units of %s.".formatted(gpu.index(), gresName),
+                        "Choose a GPU that has: see kgres plan."))
+                .units();
+    }
+
+    private static RefusedException refused(Code code, String message, String fix) {
+        return new RefusedException(code.finding(message, fix));
+    }
+
+    /** Refuses shares of several GPUs, unless the configuration allows them. */
+    public void requireAllowedBy(Offering offering) {
+        if (kind != Kind.WHOLE && parts.size() > 1 && !offering.spanShares()) {
+            throw refused(
+                    AllocationCode.SHARES_SPAN_GPUS,
+                    "A container's shares must come from one GPU, but these %d lie on the GPUs %s."
+                            .formatted(units(), SlurmEnvironment.join(devices(), Device::index)),
+                    "Ask for no more than one GPU has free, or set spanShares: true in the GresConfig.");
+        }
+    }
+
+    public List<Device> devices() {
+        return parts.stream().map(Part::device).toList();
+    }
+
+    public long unitsOf(Device device) {
+        return parts.stream()
+                .filter(part -> part.device().id().equals(device.id()))
+                .mapToLong(Part::units)
+                .sum();
+    }
+
+    public long units() {
+        return parts.stream().mapToLong(Part::units).sum();
+    }
+}

@@ -1,0 +1,174 @@
+package dev.kgres.core.allocation;
+
+import dev.kgres.core.allocation.Grant.Mount;
+import dev.kgres.core.conf.GresNames;
+import dev.kgres.core.config.Injection;
+import dev.kgres.core.device.Device;
+import dev.kgres.core.finding.RefusedException;
+import dev.kgres.core.hardware.CpuSet;
+import dev.kgres.core.hardware.Gpu;
+import dev.kgres.core.hardware.Vendor;
+import dev.kgres.core.plan.Plan;
+import dev.kgres.core.resource.Resource;
+import dev.kgres.core.resource.Resource.Kind;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Works out what a container gets for the devices that it was given. Safe for use by several threads. */
+public final class Allocator {
+    private static final String GPU_BIND = "/usr/local/bin/gpu-bind";
+    private static final String AMD_COMPUTE = "/dev/kfd";
+    private static final String RDMA_CONNECTIONS = "/dev/infiniband/rdma_cm";
+
+    private final Plan plan;
+    private final Host host;
+    private final Injection injection;
+    private final SlurmEnvironment slurm;
+    private final NvidiaRuntime nvidia;
+    private final List<Device> nodeGpus;
+
+    public Allocator(Plan plan, Host host) {
+        this.plan = plan;
+        this.host = host;
+        this.injection = plan.config().injection();
+        this.slurm = new SlurmEnvironment(plan, host);
+        this.nvidia = new NvidiaRuntime(injection.nvidia(), plan.hardware(), host);
+        this.nodeGpus = plan.devicesNamed(GresNames.GPU);
+    }
+
+    /** Every file that {@link Host#hasFile} may be asked about: the devices' own, and the control files. */
+    public static Set<String> filesOf(Plan plan) {
+        Set<String> files = new LinkedHashSet<>(List.of(AMD_COMPUTE, RDMA_CONNECTIONS));
+        NvidiaRuntime.optionalFiles(plan.config().injection().nvidia()).forEach(files::add);
+        for (Device device : plan.devices()) {
+            files.addAll(device.files());
+            files.addAll(extraFiles(device));
+        }
+        return files;
+    }
+
+    /** What a container gets for these IDs, in whatever order they come. Throws {@link RefusedException}. */
+    public Grant allocate(Resource resource, Collection<String> ids) {
+        Allocation allocation = Allocation.ofIds(resource, ids);
+        allocation.requireAllowedBy(plan.config().offering());
+        return grant(allocation, Scope.STEP);
+    }
+
+    public Map<String, String> prologEnvironment(Resource resource, Collection<String> ids) {
+        return grant(Allocation.ofIds(resource, ids), Scope.PROLOG).env();
+    }
+
+    public Grant grant(Allocation allocation, Scope scope) {
+        GrantBuilder grant = new GrantBuilder();
+        Device first = allocation.devices().get(0);
+        if (scope == Scope.PROLOG) {
+            if (first.isGpu()) {
+                slurm.addPrologGpus(allocation, grant.env);
+                addUuids(allocation.devices(), grant);
+            }
+            return grant.build();
+        }
+        List<Device> visible = visibleTo(allocation.devices());
+        if (first.isGpu()) {
+            addGpus(allocation, new GpuView(visible), scope, grant);
+        } else {
+            visible.forEach(device -> device.files().forEach(grant::addFile));
+        }
+        if (first.name().equals(GresNames.NIC)) {
+            SlurmEnvironment.addNics(allocation, scope, grant.env);
+            // NCCL takes names as prefixes, so that mlx5_1 includes mlx5_10, unless the list starts with "=".
+            grant.env.put("NCCL_IB_HCA", "=" + SlurmEnvironment.join(allocation.devices(), SlurmEnvironment::nicName));
+            addIfPresent(RDMA_CONNECTIONS, grant);
+        }
+        return grant.build();
+    }
+
+    /** An unconstrained container sees the other devices of its GRES too, but a missing file would keep it from starting. */
+    private List<Device> visibleTo(List<Device> allocated) {
+        if (injection.constrainDevices()) {
+            return allocated;
+        }
+        Set<String> ids = allocated.stream().map(Device::id).collect(Collectors.toSet());
+        return plan.devicesNamed(allocated.get(0).name()).stream()
+                .filter(device -> ids.contains(device.id())
+                        || (!device.excluded() && device.files().stream().allMatch(host.hasFile())))
+                .toList();
+    }
+
+    private void addGpus(Allocation allocation, GpuView view, Scope scope, GrantBuilder grant) {
+        slurm.addGpus(allocation, view, scope, grant.env);
+        List<Device> allocated = view.ordered(allocation.devices());
+        addUuids(allocated, grant);
+        addForGpuBind(allocation, allocated, grant);
+
+        List<Device> nvidiaGpus = view.visible().stream()
+                .filter(gpu -> gpu.vendor() == Vendor.NVIDIA)
+                .toList();
+        if (!nvidiaGpus.isEmpty()) {
+            grant.env.put("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
+            nvidia.inject(nvidiaGpus, grant);
+        }
+        for (Device gpu : view.visible()) {
+            if (gpu.vendor() != Vendor.NVIDIA) {
+                gpu.files().forEach(grant::addFile);
+                extraFiles(gpu).forEach(file -> addIfPresent(file, grant));
+            }
+            if (gpu.vendor() == Vendor.AMD) {
+                addIfPresent(AMD_COMPUTE, grant);
+            }
+        }
+
+        String mpsRoot = host.mpsRoot();
+        if (allocation.kind() == Kind.MPS && mpsRoot != null) {
+            grant.env.put("CUDA_MPS_PIPE_DIRECTORY", "/mps/pipe");
+            grant.mounts.add(new Mount(GrantBuilder.under(mpsRoot, "/pipe"), "/mps/pipe", false));
+            grant.mounts.add(new Mount(GrantBuilder.under(mpsRoot, "/shm"), "/dev/shm", false));
+        }
+    }
+
+    private static void addUuids(List<Device> gpus, GrantBuilder grant) {
+        if (gpus.stream().map(Device::uuid).allMatch(Objects::nonNull)) {
+            grant.env.put("KGRES_GPU_UUIDS", SlurmEnvironment.join(gpus, gpu -> Objects.requireNonNull(gpu.uuid())));
+        }
+    }
+
+    /** The script narrows these lists and the vendor variables alike, so all are in the container's order. */
+    private void addForGpuBind(Allocation allocation, List<Device> gpus, GrantBuilder grant) {
+        grant.env.put("KGRES_GPU_INDEXES", SlurmEnvironment.join(gpus, Device::index));
+        grant.env.put("KGRES_GPU_CPUS", gpus.stream().map(Allocator::nearbyCpus).collect(Collectors.joining(":")));
+        if (allocation.kind() != Kind.WHOLE) {
+            grant.env.put("KGRES_GPU_SHARES", SlurmEnvironment.join(gpus, allocation::unitsOf));
+        }
+        grant.env.put("KGRES_NODE_GPUS", String.valueOf(nodeGpus.size()));
+        grant.env.put("KGRES_CONSTRAIN_DEVICES", String.valueOf(injection.constrainDevices()));
+        if (injection.gpuBind()) {
+            grant.mounts.add(new Mount(host.gpuBindFile(), GPU_BIND, true));
+        }
+    }
+
+    private static String nearbyCpus(Device gpu) {
+        CpuSet cpus = gpu.locality().cpus();
+        return cpus == null || cpus.isEmpty() ? "any" : cpus.toString();
+    }
+
+    /** A configured GPU may be named by any of its files, and a container needs them all. */
+    private static List<String> extraFiles(Device device) {
+        Gpu gpu = device.gpu();
+        return gpu == null
+                ? List.of()
+                : Stream.concat(Stream.of(gpu.file()), gpu.extraFiles().stream())
+                        .toList();
+    }
+
+    private void addIfPresent(String file, GrantBuilder grant) {
+        if (host.hasFile().test(file)) {
+            grant.addFile(file);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.kgres.core.placement;
+
+import dev.kgres.core.config.Offering.SharePlacement;
+import dev.kgres.core.plan.Plan;
+import dev.kgres.core.resource.DeviceIds;
+import dev.kgres.core.resource.Offer;
+import dev.kgres.core.resource.Resource;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Answers the kubelet's question of which IDs of one resource to prefer. Safe for use by several threads. */
+public final class Placement {
+    private final Resource resource;
+    private final SharePlacement sharePlacement;
+    private final Map<String, Integer> positions = new HashMap<>();
+    private final SetSearch search;
+
+    public Placement(Plan plan, Resource resource) {
+        this.resource = resource;
+        this.sharePlacement = plan.config().offering().sharePlacement();
+        for (Offer offer : resource.offers()) {
+            positions.put(offer.device().id(), positions.size());
+        }
+        this.search = new SetSearch(
+                Affinity.among(resource.offers().stream().map(Offer::device).toList()));
+    }
+
+    /**
+     * The IDs that must be included, and the best of the available ones until there are {@code size}. An error would
+     * reject the pod, so a request that cannot be met gets a short answer, and IDs of other devices are passed over.
+     */
+    public List<String> prefer(Collection<String> available, Collection<String> mustInclude, int size) {
+        Set<String> chosen = new LinkedHashSet<>(mustInclude);
+        if (chosen.size() < size) {
+            List<List<String>> free = freeIdsByDevice(available, chosen);
+            BitSet required = new BitSet();
+            chosen.stream().mapToInt(this::positionOf).filter(at -> at >= 0).forEach(required::set);
+            if (resource.kind() == Resource.Kind.WHOLE) {
+                addWholeDevices(chosen, size, free, required);
+            } else {
+                addShares(chosen, size, free, required);
+            }
+        }
+        return List.copyOf(chosen);
+    }
+
+    private int positionOf(String id) {
+        return positions.getOrDefault(DeviceIds.deviceOf(id), -1);
+    }
+
+    private List<List<String>> freeIdsByDevice(Collection<String> available, Set<String> chosen) {
+        List<List<String>> free = new ArrayList<>();
+        resource.offers().forEach(offer -> free.add(new ArrayList<>()));
+        for (String id : available) {
+            int position = positionOf(id);
+            if (position >= 0 && (chosen.isEmpty() || !chosen.contains(id))) {
+                free.get(position).add(id);
+            }
+        }
+        return free;
+    }
+
+    private void addWholeDevices(Set<String> chosen, int size, List<List<String>> free, BitSet required) {
+        int[] candidates = IntStream.range(0, free.size())
+                .filter(at -> !free.get(at).isEmpty() && !required.get(at))
+                .toArray();
+        for (int position : search.best(required.stream().toArray(), candidates, size - chosen.size())) {
+            chosen.add(free.get(position).get(0));
+        }
+    }
+
+    /** One GPU if one has room. Else as few as will do, which Allocate accepts only with spanShares. */
+    private void addShares(Set<String> chosen, int size, List<List<String>> free, BitSet required) {
+        int needed = size - chosen.size();
+        Comparator<Integer> idlestFirst = Comparator.comparingDouble(
+                at -> -(double) free.get(at).size() / resource.offers().get(at).shares());
+        Comparator<Integer> preference = Comparator.<Integer, Boolean>comparing(at -> !required.get(at))
+                .thenComparingInt(at -> Math.max(0, needed - free.get(at).size()))
+                .thenComparing(sharePlacement == SharePlacement.SPREAD ? idlestFirst : idlestFirst.reversed());
+        for (int position :
+                IntStream.range(0, free.size()).boxed().sorted(preference).toList()) {
+            for (String id : free.get(position)) {
+                chosen.add(id);
+                if (chosen.size() == size) {
+                    return;
+                }
+            }
+        }
+    }
+}

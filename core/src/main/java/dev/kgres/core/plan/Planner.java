@@ -1,0 +1,54 @@
+package dev.kgres.core.plan;
+
+import dev.kgres.core.config.NodeConfig;
+import dev.kgres.core.device.Device;
+import dev.kgres.core.device.Devices;
+import dev.kgres.core.finding.Finding;
+import dev.kgres.core.hardware.Hardware;
+import dev.kgres.core.normalize.Detection;
+import dev.kgres.core.normalize.Normalized;
+import dev.kgres.core.normalize.Normalizer;
+import dev.kgres.core.resource.Resources;
+import dev.kgres.core.resource.Sharing;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Configuration and hardware become records, records become devices, and devices become resources. */
+public final class Planner {
+    private Planner() {}
+
+    /** Bad input gives findings, never an exception. */
+    public static Plan plan(NodeConfig config, Hardware hardware, Detection detection, Predicate<String> fileExists) {
+        Normalized slurm = Normalizer.normalize(config.slurm(), detection, fileExists);
+        Set<Finding> findings = new LinkedHashSet<>(slurm.findings());
+        List<Device> devices = List.of();
+        Resources resources = new Resources(List.of(), List.of());
+        if (slurm.ok()) {
+            devices = Devices.of(slurm.records(), hardware, config.offering().exclude(), findings::add);
+            devices = Sharing.addSharesPerGpu(devices, config.offering(), findings::add);
+            resources = Resources.of(devices, slurm.records(), slurm.gres(), config.offering(), findings::add);
+        } else {
+            findings.addAll(Resources.validate(config.offering()));
+        }
+        return new Plan(
+                config,
+                hardware,
+                slurm.ok(),
+                slurm.gres(),
+                slurm.records(),
+                devices,
+                resources.served(),
+                resources.counted(),
+                List.copyOf(findings));
+    }
+
+    /** All that can be said of a configuration without hardware. */
+    public static List<Finding> validate(NodeConfig config) {
+        List<Finding> findings = new ArrayList<>(Normalizer.validate(config.slurm()));
+        findings.addAll(Resources.validate(config.offering()));
+        return findings;
+    }
+}
