@@ -47,6 +47,7 @@ build() {
     cd "$root"
     # These are meant for kgres: a heap that suits it is too small for Maven.
     unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS
-    mvn --batch-mode --quiet -Dquick -Dmaven.test.skip -Dassembly.skipAssembly --projects "$module" --also-make package
+    export MAVEN_OPTS="-Djansi.noreset=true ${MAVEN_OPTS:-}"
+    mvn --batch-mode --quiet -Dquick -Dmaven.test.skip --projects "$module" --also-make package
   ) </dev/null >&2 || fail "the build failed. Maven's messages are above."
 }

@@ -41,13 +41,15 @@ spec:
           args:
             - {{ print "--state-dir=" $plugin.stateDir | quote }}
             - --pod-resources-socket=/host/pod-resources/kubelet.sock
-            - --dev-root=/host
             - --sys-root=/host/sys
             - {{ print "--allow-device=" (join "," $plugin.allowedDevices) | quote }}
             - --gpu-bind-script=/opt/kgres/gpu-bind
             - --http-port={{ $plugin.httpPort }}
             {{- with .Values.nvidia.devRoot }}
+            - --dev-root=/dev-root
             - {{ print "--host-dev-root=" . | quote }}
+            {{- else }}
+            - --dev-root=/host
             {{- end }}
             {{- if .Values.nvidia.driverRoot }}
             - --driver-root=/driver-root
@@ -113,8 +115,12 @@ spec:
             # At the host's own path, because the kubelet mounts gpu-bind from there into other containers.
             - {name: state, mountPath: {{ $plugin.stateDir | quote }}}
             - {name: sys, mountPath: /host/sys, readOnly: true}
-            # Only to see which device files exist.
+            # Only to see which device files exist. A driver container mounts its root anew at each start.
+            {{- if .Values.nvidia.devRoot }}
+            - {name: dev, mountPath: /dev-root, readOnly: true, mountPropagation: HostToContainer}
+            {{- else }}
             - {name: dev, mountPath: /host/dev, readOnly: true}
+            {{- end }}
             - {name: tmp, mountPath: /tmp}
             - {{ include "kgres.allGpusMount" . }}
             {{- if .Values.nvidia.driverRoot }}
@@ -132,7 +138,7 @@ spec:
         - {name: pod-resources, hostPath: {path: {{ print $plugin.kubeletRoot "/pod-resources" | quote }}, type: Directory}}
         - {name: state, hostPath: {path: {{ $plugin.stateDir | quote }}, type: DirectoryOrCreate}}
         - {name: sys, hostPath: {path: {{ $plugin.sysRoot | quote }}, type: Directory}}
-        - {name: dev, hostPath: {path: /dev, type: Directory}}
+        - {name: dev, hostPath: {path: {{ .Values.nvidia.devRoot | default "/dev" | quote }}, type: DirectoryOrCreate}}
         - {name: tmp, emptyDir: {}}
         - {{ include "kgres.allGpusVolume" . }}
         {{- with .Values.nvidia.driverRoot }}
