@@ -1,0 +1,101 @@
+/* What a GPU is doing: memory, processes, energy and clocks. Each process uses 1 GiB, and a GPU draws 100 W. */
+#include "state.h"
+
+#include <string.h>
+#include <time.h>
+
+static const unsigned long long RESERVED = 512ULL << 20, PER_PROCESS = 1ULL << 30;
+
+static const unsigned MEMORY_CLOCKS[] = {1593, 1215, 405};
+static const unsigned GRAPHICS_CLOCKS[] = {1410, 1395, 1200, 1005, 810, 600, 210};
+enum { SLOWEST_MEMORY = 405, SKIPPED_AT_SLOWEST = 5 };
+
+nvmlReturn_t nvmlDeviceGetMemoryInfo(nvmlDevice_t device, nvmlMemory_t *memory) {
+    ENTER(device);
+    memory->total = device->memory_mib << 20;
+    memory->used = RESERVED + device->pid_count * PER_PROCESS;
+    memory->free = memory->total - memory->used;
+    return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetMemoryInfo_v2(nvmlDevice_t device, nvmlMemory_v2_t *memory) {
+    ENTER(device);
+    if (memory->version != nvmlMemory_v2) return NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
+    memory->total = device->memory_mib << 20;
+    memory->reserved = RESERVED;
+    memory->used = device->pid_count * PER_PROCESS;
+    memory->free = memory->total - memory->reserved - memory->used;
+    return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t device, unsigned *count, nvmlProcessInfo_t *infos) {
+    ENTER(device);
+    unsigned room = *count;
+    *count = device->pid_count;
+    if (room < *count) return NVML_ERROR_INSUFFICIENT_SIZE;
+    for (unsigned i = 0; i < *count; i++)
+        infos[i] = (nvmlProcessInfo_t){
+            .pid = device->pids[i], .usedGpuMemory = PER_PROCESS, .gpuInstanceId = ~0U, .computeInstanceId = ~0U};
+    return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetGraphicsRunningProcesses_v3(nvmlDevice_t device, unsigned *count, nvmlProcessInfo_t *infos) {
+    ENTER(device);
+    *count = 0;
+    return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetTotalEnergyConsumption(nvmlDevice_t device, unsigned long long *millijoules) {
+    ENTER(device);
+    if (device != gpu_at(gpu_index(device))) return NVML_ERROR_NOT_SUPPORTED;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    *millijoules = 100 * (now.tv_sec * 1000ULL + now.tv_nsec / 1000000);
+    return NVML_SUCCESS;
+}
+
+static nvmlReturn_t list(unsigned *count, unsigned *out, const unsigned *clocks, unsigned length) {
+    unsigned room = *count;
+    *count = length;
+    if (room < length) return NVML_ERROR_INSUFFICIENT_SIZE;
+    memcpy(out, clocks, length * sizeof *clocks);
+    return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetSupportedMemoryClocks(nvmlDevice_t device, unsigned *count, unsigned *clocks) {
+    ENTER(device);
+    return list(count, clocks, MEMORY_CLOCKS, sizeof MEMORY_CLOCKS / sizeof *clocks);
+}
+
+nvmlReturn_t nvmlDeviceGetSupportedGraphicsClocks(nvmlDevice_t device, unsigned memory, unsigned *count, unsigned *clocks) {
+    ENTER(device);
+    unsigned skipped = memory == SLOWEST_MEMORY ? SKIPPED_AT_SLOWEST : 0;
+    for (unsigned i = 0; i < sizeof MEMORY_CLOCKS / sizeof *clocks; i++)
+        if (MEMORY_CLOCKS[i] == memory)
+            return list(count, clocks, GRAPHICS_CLOCKS + skipped, sizeof GRAPHICS_CLOCKS / sizeof *clocks - skipped);
+    return NVML_ERROR_NOT_FOUND;
+}
+
+nvmlReturn_t nvmlDeviceSetGpuLockedClocks(nvmlDevice_t device, unsigned least, unsigned most) {
+    ENTER(device);
+    record("gpu %u graphics %u-%u\n", gpu_index(device), least, most);
+    return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceSetMemoryLockedClocks(nvmlDevice_t device, unsigned least, unsigned most) {
+    ENTER(device);
+    record("gpu %u memory %u-%u\n", gpu_index(device), least, most);
+    return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceResetGpuLockedClocks(nvmlDevice_t device) {
+    ENTER(device);
+    record("gpu %u graphics reset\n", gpu_index(device));
+    return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceResetMemoryLockedClocks(nvmlDevice_t device) {
+    ENTER(device);
+    record("gpu %u memory reset\n", gpu_index(device));
+    return NVML_SUCCESS;
+}
