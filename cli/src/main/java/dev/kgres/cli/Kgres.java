@@ -1,5 +1,6 @@
 package dev.kgres.cli;
 
+import dev.kgres.cli.detect.DetectCommand;
 import dev.kgres.cli.output.Output;
 import dev.kgres.core.finding.RefusedException;
 import dev.kgres.core.finding.Text;
@@ -29,7 +30,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         sortSynopsis = false,
         usageHelpWidth = 100)
 public final class Kgres {
-    private static final List<String> COMMANDS = List.of();
+    private static final List<String> COMMANDS = List.of("detect");
 
     private Kgres() {}
 
@@ -69,6 +70,7 @@ public final class Kgres {
 
     private static Object command(String name) {
         return switch (name) {
+            case "detect" -> new DetectCommand();
             default -> throw new IllegalArgumentException(name);
         };
     }

@@ -114,7 +114,7 @@ final class NvmlGpuReader {
             migFinding(
                     minor,
                     "Its MIG instances cannot be read (" + e.getMessage() + ").",
-                    "Give the plugin the privileges for MIG, which the chart has a value for.");
+                    "Set the chart's value nvidia.mig, which grants the privilege.");
         }
         return List.copyOf(instances);
     }
