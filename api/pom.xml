@@ -25,6 +25,17 @@
       <groupId>io.fabric8</groupId>
       <artifactId>generator-annotations</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+      <version>2.5</version>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>crd-generator-api-v2</artifactId>
+      <version>${fabric8.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

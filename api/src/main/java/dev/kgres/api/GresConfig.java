@@ -8,6 +8,8 @@ import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Categories;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Version;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** What an administrator applies. */
 @Group("kgres.dev")
@@ -27,11 +29,22 @@ import io.fabric8.kubernetes.model.annotation.Version;
 public final class GresConfig extends CustomResource<GresConfigSpec, GresConfigStatus> {
     private static final long serialVersionUID = 1;
 
+    private transient @Nullable Path file;
+
     public static GresConfig of(String name, GresConfigSpec spec) {
         GresConfig config = new GresConfig();
         config.getMetadata().setName(name);
         config.setSpec(spec);
         return config;
+    }
+
+    /** The file that it was read from, beside which an Include is looked for. Null in a cluster. */
+    public @Nullable Path file() {
+        return file;
+    }
+
+    public void readFrom(Path origin) {
+        file = origin;
     }
 
     /** Never null: a config without a spec has an empty one. */

@@ -50,12 +50,12 @@ public record GresConfigSpec(
         @JsonUnwrapped Settings settings,
 
         @JsonPropertyDescription("gres.conf as YAML, one entry a line. Default: the GPUs that are detected.")
-        @Size(max = 10_000)
+        @Size(max = 100_000)
         List<GresLine> lines,
 
         @JsonPropertyDescription("The text of gres.conf, in place of lines and autoDetect. Include is refused in a"
                 + " cluster; kgres import inlines it.")
-        @Size(max = 1_048_576)
+        @Size(max = 8_388_608)
         @JsonInclude(NON_NULL)
         @Nullable
         String gresConf,

@@ -46,7 +46,8 @@ public record GresNodeSpec(
     @Part
     public record Source(
             @JsonPropertyDescription("Its name.") @Required String name,
-            @JsonPropertyDescription("Its generation.") long generation) {}
+            @JsonPropertyDescription("Its generation.") long generation,
+ @JsonPropertyDescription("Its priority, by which it keeps this node while it is invalid or paused.") int priority) {}
 
     /** A device that an administrator has withdrawn. */
     @Part

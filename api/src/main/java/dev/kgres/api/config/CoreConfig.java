@@ -1,0 +1,88 @@
+package dev.kgres.api.config;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.kgres.api.NodeLine;
+import dev.kgres.api.NvidiaSettings;
+import dev.kgres.api.Settings;
+import dev.kgres.core.conf.ConfLine;
+import dev.kgres.core.conf.SlurmConfig;
+import dev.kgres.core.config.Injection;
+import dev.kgres.core.config.NodeConfig;
+import dev.kgres.core.config.Offering;
+import dev.kgres.core.finding.SourceLine;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Maps the resources' fields to core's records, whose defaults stand in for the fields that are absent. */
+final class CoreConfig {
+    private CoreConfig() {}
+
+    static NodeConfig of(SlurmConfig slurm, Settings settings) {
+        return new NodeConfig(
+                slurm,
+                new Offering(
+                        settings.exclude(),
+                        settings.sharedDevices(),
+                        settings.spanShares(),
+                        namesake(settings.sharePlacement(), Offering.DEFAULT.sharePlacement()),
+                        settings.resourceNames()),
+                new Injection(
+                        requireNonNullElse(settings.constrainDevices(), Injection.DEFAULT.constrainDevices()),
+                        namesake(settings.visibleDevices(), Injection.DEFAULT.visibleDevices()),
+                        settings.gpuBind(),
+                        settings.nvidia() == null ? Injection.Nvidia.DEFAULT : nvidia(settings.nvidia())));
+    }
+
+    static NodeLine nodeLine(ConfLine line) {
+        return new NodeLine(
+                line.source().file(),
+                line.source().number(),
+                line.nodeName(),
+                line.name(),
+                line.type(),
+                line.file(),
+                line.multipleFiles(),
+                line.count(),
+                line.cores(),
+                line.links(),
+                line.flags());
+    }
+
+    static ConfLine confLine(NodeLine line) {
+        return new ConfLine(
+                new SourceLine(line.source(), line.number()),
+                line.nodeName(),
+                null,
+                line.name(),
+                line.type(),
+                line.file(),
+                line.multipleFiles(),
+                line.count(),
+                line.cores(),
+                line.links(),
+                line.flags());
+    }
+
+    private static Injection.Nvidia nvidia(NvidiaSettings given) {
+        Injection.Nvidia defaults = Injection.Nvidia.DEFAULT;
+        Set<Injection.DeviceListStrategy> strategies = EnumSet.noneOf(Injection.DeviceListStrategy.class);
+        given.deviceListStrategy().forEach(one -> strategies.add(Injection.DeviceListStrategy.valueOf(one.name())));
+        return new Injection.Nvidia(
+                strategies.isEmpty() ? defaults.deviceListStrategy() : strategies,
+                namesake(given.deviceIdStrategy(), defaults.deviceIdStrategy()),
+                requireNonNullElse(given.passDeviceSpecs(), defaults.passDeviceSpecs()),
+                requireNonNullElse(given.cdiKind(), defaults.cdiKind()),
+                requireNonNullElse(given.cdiAnnotationPrefix(), defaults.cdiAnnotationPrefix()),
+                given.gds(),
+                given.mofed(),
+                given.gdrcopy(),
+                given.imexChannels());
+    }
+
+    /** Core's constant of the same name. */
+    private static <E extends Enum<E>> E namesake(@Nullable Enum<?> given, E byDefault) {
+        return given == null ? byDefault : Enum.valueOf(byDefault.getDeclaringClass(), given.name());
+    }
+}
