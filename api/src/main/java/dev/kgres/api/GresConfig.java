@@ -3,7 +3,6 @@ package dev.kgres.api;
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
-import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn.Type;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Categories;
 import io.fabric8.kubernetes.model.annotation.Group;
@@ -18,13 +17,20 @@ import org.jspecify.annotations.Nullable;
 @JsonInclude(JsonInclude.Include.NON_NULL)
 @JsonClassDescription("States which GRES a set of nodes should have, as Slurm's gres.conf and Gres= do.")
 @AdditionalPrinterColumn(name = "Valid", jsonPath = ".status.conditions[?(@.type==\"Valid\")].status")
-@AdditionalPrinterColumn(name = "Matched", type = Type.INTEGER, jsonPath = ".status.matched")
-@AdditionalPrinterColumn(name = "Updated", type = Type.INTEGER, jsonPath = ".status.updated")
-@AdditionalPrinterColumn(name = "Ready", type = Type.INTEGER, jsonPath = ".status.ready")
-@AdditionalPrinterColumn(name = "Failing", type = Type.INTEGER, jsonPath = ".status.failing")
+@AdditionalPrinterColumn(name = "Matched", type = AdditionalPrinterColumn.Type.INTEGER, jsonPath = ".status.matched")
+@AdditionalPrinterColumn(name = "Updated", type = AdditionalPrinterColumn.Type.INTEGER, jsonPath = ".status.updated")
+@AdditionalPrinterColumn(name = "Ready", type = AdditionalPrinterColumn.Type.INTEGER, jsonPath = ".status.ready")
+@AdditionalPrinterColumn(name = "Failing", type = AdditionalPrinterColumn.Type.INTEGER, jsonPath = ".status.failing")
 @AdditionalPrinterColumn(name = "State", jsonPath = ".status.conditions[?(@.type==\"Ready\")].reason")
-@AdditionalPrinterColumn(name = "Age", type = Type.DATE, jsonPath = ".metadata.creationTimestamp")
-@AdditionalPrinterColumn(name = "Priority", type = Type.INTEGER, jsonPath = ".spec.priority", priority = 1)
+@AdditionalPrinterColumn(
+        name = "Age",
+        type = AdditionalPrinterColumn.Type.DATE,
+        jsonPath = ".metadata.creationTimestamp")
+@AdditionalPrinterColumn(
+        name = "Priority",
+        type = AdditionalPrinterColumn.Type.INTEGER,
+        jsonPath = ".spec.priority",
+        priority = 1)
 @AdditionalPrinterColumn(name = "Gres", jsonPath = ".spec.gres", priority = 1)
 public final class GresConfig extends CustomResource<GresConfigSpec, GresConfigStatus> {
     private static final long serialVersionUID = 1;

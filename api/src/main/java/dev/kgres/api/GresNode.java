@@ -3,7 +3,6 @@ package dev.kgres.api;
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
-import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn.Type;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Categories;
 import io.fabric8.kubernetes.model.annotation.Group;
@@ -19,11 +18,17 @@ import io.fabric8.kubernetes.model.annotation.Version;
 @AdditionalPrinterColumn(name = "Config", jsonPath = ".spec.source.name")
 @AdditionalPrinterColumn(name = "Applied", jsonPath = ".status.conditions[?(@.type==\"Applied\")].status")
 @AdditionalPrinterColumn(name = "Ready", jsonPath = ".status.conditions[?(@.type==\"Ready\")].status")
-@AdditionalPrinterColumn(name = "Configured", type = Type.INTEGER, jsonPath = ".status.configured")
-@AdditionalPrinterColumn(name = "Healthy", type = Type.INTEGER, jsonPath = ".status.healthy")
-@AdditionalPrinterColumn(name = "Used", type = Type.INTEGER, jsonPath = ".status.used")
+@AdditionalPrinterColumn(
+        name = "Configured",
+        type = AdditionalPrinterColumn.Type.INTEGER,
+        jsonPath = ".status.configured")
+@AdditionalPrinterColumn(name = "Healthy", type = AdditionalPrinterColumn.Type.INTEGER, jsonPath = ".status.healthy")
+@AdditionalPrinterColumn(name = "Used", type = AdditionalPrinterColumn.Type.INTEGER, jsonPath = ".status.used")
 @AdditionalPrinterColumn(name = "Gres", jsonPath = ".status.gres")
-@AdditionalPrinterColumn(name = "Age", type = Type.DATE, jsonPath = ".metadata.creationTimestamp")
+@AdditionalPrinterColumn(
+        name = "Age",
+        type = AdditionalPrinterColumn.Type.DATE,
+        jsonPath = ".metadata.creationTimestamp")
 @AdditionalPrinterColumn(name = "Gres-Used", jsonPath = ".status.gresUsed", priority = 1)
 @AdditionalPrinterColumn(name = "Gres-Drain", jsonPath = ".status.gresDrain", priority = 1)
 @AdditionalPrinterColumn(name = "Reason", jsonPath = ".status.conditions[?(@.type==\"Ready\")].reason", priority = 1)

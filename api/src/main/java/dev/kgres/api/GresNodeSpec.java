@@ -47,7 +47,9 @@ public record GresNodeSpec(
     public record Source(
             @JsonPropertyDescription("Its name.") @Required String name,
             @JsonPropertyDescription("Its generation.") long generation,
- @JsonPropertyDescription("Its priority, by which it keeps this node while it is invalid or paused.") int priority) {}
+
+            @JsonPropertyDescription("Its priority, by which it keeps this node while it is invalid or paused.")
+            int priority) {}
 
     /** A device that an administrator has withdrawn. */
     @Part

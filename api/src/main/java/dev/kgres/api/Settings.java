@@ -44,6 +44,12 @@ public record Settings(
         @Nullable
         List<String> sharedDevices,
 
+        @JsonPropertyDescription(
+                "Offers each GPU of a resource as this many shares, however many GPUs a node has, as NVIDIA's"
+                        + " replicas do.")
+        @Size(max = 64)
+        List<SharesPerGpu> sharesPerGpu,
+
         @JsonPropertyDescription("Let one container's shares lie on several GPUs.") @JsonInclude(NON_DEFAULT)
         boolean spanShares,
 
@@ -122,6 +128,7 @@ public record Settings(
 
     public Settings {
         exclude = Absent.asEmpty(exclude);
+        sharesPerGpu = Absent.asEmpty(sharesPerGpu);
         resourceNames = Absent.asEmpty(resourceNames);
     }
 
@@ -131,6 +138,7 @@ public record Settings(
         public @Nullable String gresTypes;
         public List<String> exclude = List.of();
         public @Nullable List<String> sharedDevices;
+        public List<SharesPerGpu> sharesPerGpu = List.of();
         public boolean spanShares;
         public @Nullable SharePlacement sharePlacement;
         public Map<String, String> resourceNames = Map.of();
@@ -150,6 +158,7 @@ public record Settings(
                     gresTypes,
                     exclude,
                     sharedDevices,
+                    sharesPerGpu,
                     spanShares,
                     sharePlacement,
                     resourceNames,

@@ -6,6 +6,7 @@ import dev.kgres.api.NodeLine;
 import dev.kgres.api.NvidiaSettings;
 import dev.kgres.api.Settings;
 import dev.kgres.core.conf.ConfLine;
+import dev.kgres.core.conf.GresNames;
 import dev.kgres.core.conf.SlurmConfig;
 import dev.kgres.core.config.Injection;
 import dev.kgres.core.config.NodeConfig;
@@ -22,17 +23,25 @@ final class CoreConfig {
     static NodeConfig of(SlurmConfig slurm, Settings settings) {
         return new NodeConfig(
                 slurm,
-                new Offering(
-                        settings.exclude(),
-                        settings.sharedDevices(),
-                        settings.spanShares(),
-                        namesake(settings.sharePlacement(), Offering.DEFAULT.sharePlacement()),
-                        settings.resourceNames()),
+                offering(settings),
                 new Injection(
                         requireNonNullElse(settings.constrainDevices(), Injection.DEFAULT.constrainDevices()),
                         namesake(settings.visibleDevices(), Injection.DEFAULT.visibleDevices()),
                         settings.gpuBind(),
                         settings.nvidia() == null ? Injection.Nvidia.DEFAULT : nvidia(settings.nvidia())));
+    }
+
+    private static Offering offering(Settings settings) {
+        return new Offering(
+                settings.exclude(),
+                settings.sharedDevices(),
+                settings.spanShares(),
+                namesake(settings.sharePlacement(), Offering.DEFAULT.sharePlacement()),
+                settings.resourceNames(),
+                settings.sharesPerGpu().stream()
+                        .map(shares -> new Offering.SharesPerGpu(
+                                shares.resource(), requireNonNullElse(shares.name(), GresNames.SHARD), shares.count()))
+                        .toList());
     }
 
     static NodeLine nodeLine(ConfLine line) {

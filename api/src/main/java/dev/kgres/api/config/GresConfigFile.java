@@ -42,7 +42,9 @@ public final class GresConfigFile {
 
     /** Only the name matters here. The rest is listed so that a misplaced field of the spec is refused. */
     private record Metadata(
-            @Required @Size(max = 253) @Pattern("[a-z0-9]([-.a-z0-9]*[a-z0-9])?") String name,
+            @Required @Size(max = 253) @Pattern("[a-z0-9]([-.a-z0-9]*[a-z0-9])?")
+            String name,
+
             @Nullable Object namespace,
             @Nullable Object labels,
             @Nullable Object annotations,
@@ -112,7 +114,9 @@ public final class GresConfigFile {
     private static boolean isForeign(Node document) {
         String apiVersion = text(document, "apiVersion");
         return !apiVersion.isEmpty()
-                && !(apiVersion + text(document, "kind")).toLowerCase(Locale.ROOT).matches(".*(kgres|gresconfig).*");
+                && !(apiVersion + text(document, "kind"))
+                        .toLowerCase(Locale.ROOT)
+                        .matches(".*(kgres|gresconfig).*");
     }
 
     private static String text(Node document, String name) {
@@ -122,7 +126,8 @@ public final class GresConfigFile {
     private static Optional<Node> field(Node document, String name) {
         List<NodeTuple> entries = document instanceof MappingNode mapping ? mapping.getValue() : List.of();
         return entries.stream()
-                .filter(entry -> entry.getKeyNode() instanceof ScalarNode key && key.getValue().equals(name))
+                .filter(entry -> entry.getKeyNode() instanceof ScalarNode key
+                        && key.getValue().equals(name))
                 .map(NodeTuple::getValueNode)
                 .findFirst();
     }

@@ -39,7 +39,10 @@ public final class NodeSpecs {
         if (candidates.size() > 1 && first.spec().nodeSelector() != null) {
             throw refusal(
                     "Whether %s or %s has %s depends on the node's labels."
-                            .formatted(first.source().name(), candidates.get(1).source().name(), nodeName),
+                            .formatted(
+                                    first.source().name(),
+                                    candidates.get(1).source().name(),
+                                    nodeName),
                     "Give a file with only the one that you mean.");
         }
         return configs.get(parsed.indexOf(first));

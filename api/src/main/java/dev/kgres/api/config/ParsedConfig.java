@@ -14,13 +14,12 @@ import dev.kgres.core.config.NodeConfig;
 import dev.kgres.core.finding.Finding;
 import dev.kgres.core.finding.RefusedException;
 import dev.kgres.core.finding.SourceLine;
-import dev.kgres.core.normalize.Normalizer;
+import dev.kgres.core.plan.Planner;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -72,12 +71,10 @@ public final class ParsedConfig {
     /** All that can be said without hardware, for these nodes. As in Slurm, other nodes' lines are not validated. */
     public List<Finding> findings(Collection<String> nodes) {
         Set<Finding> findings = new LinkedHashSet<>(specErrors);
-        findings.addAll(gresConf.findings());
-        boolean sameForAll = gresConf.lines().stream().allMatch(line -> line.nodeName() == null);
-        (sameForAll ? Stream.of("any") : nodes.stream())
+        (nodes.isEmpty() ? Stream.of("") : nodes.stream())
                 .map(this::slurmConfig)
                 .distinct()
-                .forEach(slurm -> findings.addAll(Normalizer.validate(slurm)));
+                .forEach(slurm -> findings.addAll(validate(slurm)));
         return List.copyOf(findings);
     }
 
@@ -90,11 +87,11 @@ public final class ParsedConfig {
     /** What to hand to the node's plugin. Refuses a config that is invalid for this node. */
     public GresNodeSpec specFor(String nodeName) {
         SlurmConfig slurm = slurmConfig(nodeName);
-        refuseErrors(Stream.concat(specErrors.stream(), Normalizer.validate(slurm).stream())
-                .toList());
+        refuseErrors(
+                Stream.concat(specErrors.stream(), validate(slurm).stream()).toList());
         return new GresNodeSpec(
                 source,
-                slurm.autoDetect().name().toLowerCase(Locale.ROOT),
+                slurm.autoDetect().word(),
                 slurm.lines().stream()
                         .filter(line -> line.name() != null)
                         .map(CoreConfig::nodeLine)
@@ -110,8 +107,13 @@ public final class ParsedConfig {
         return specErrors;
     }
 
+    private List<Finding> validate(SlurmConfig slurm) {
+        return Planner.validate(CoreConfig.of(slurm, spec.settings()));
+    }
+
     private SlurmConfig slurmConfig(String nodeName) {
-        return gresConf.forNode(nodeName, spec.settings().gres(), spec.settings().gresTypes());
+        return gresConf.forNode(
+                nodeName, spec.settings().gres(), spec.settings().gresTypes());
     }
 
     private static void refuseErrors(List<Finding> findings) {

@@ -7,7 +7,10 @@ import dev.kgres.api.HealthSettings;
 import dev.kgres.api.NodeSelector;
 import dev.kgres.api.NodeSelector.Operator;
 import dev.kgres.api.Settings;
+import dev.kgres.core.clock.GpuFreq;
 import dev.kgres.core.finding.Finding;
+import dev.kgres.core.finding.RefusedException;
+import dev.kgres.core.finding.SourceLine;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -31,6 +34,9 @@ final class SpecRules {
         }
         if (settings.nvidia() != null) {
             rules.inRange("nvidia.imexChannels", settings.nvidia().imexChannels());
+        }
+        if (settings.gpuFreq() != null && settings.gpuFreq().defaultFreq() != null) {
+            rules.clocksParse(settings.gpuFreq().defaultFreq());
         }
         return rules.errors;
     }
@@ -59,6 +65,14 @@ final class SpecRules {
         health.ignoreXids().stream()
                 .filter(health.faultXids()::contains)
                 .forEach(xid -> refuse("Xid " + xid + " is in both ignoreXids and faultXids.", "Keep it in one."));
+    }
+
+    private void clocksParse(String text) {
+        try {
+            GpuFreq.parse(text);
+        } catch (RefusedException e) {
+            e.findings().forEach(finding -> errors.add(finding.at(new SourceLine("gpuFreq.default", 1))));
+        }
     }
 
     private void inRange(String field, List<Integer> numbers) {

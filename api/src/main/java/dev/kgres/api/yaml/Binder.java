@@ -50,7 +50,8 @@ final class Binder {
             }
         }
         if (!errors.isEmpty()) {
-            errors.sort(Comparator.comparingInt(error -> error.line() == null ? 0 : error.line().number()));
+            errors.sort(Comparator.comparingInt(
+                    error -> error.line() == null ? 0 : error.line().number()));
             throw new RefusedException(errors);
         }
         return values;

@@ -11,7 +11,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The limits that a field has in its CRD. */
-record Bounds(@Nullable Size size, @Nullable Min min, @Nullable Max max, @Nullable Pattern pattern) {
+record Bounds(
+        @Nullable Size size,
+        @Nullable Min min,
+        @Nullable Max max,
+        @Nullable Pattern pattern) {
 
     static Bounds of(AnnotatedElement field) {
         return new Bounds(

@@ -56,7 +56,8 @@ final class Crds {
     private static ObjectNode generate(Class<? extends HasMetadata> type, Class<?> spec, Class<?> status) {
         CustomResourceHandler handler = new CustomResourceHandler();
         handler.handle(CustomResourceInfo.fromClass(type), ResolvingContext.defaultResolvingContext(false));
-        ObjectNode crd = YAML.valueToTree(handler.finish().findFirst().orElseThrow().getKey());
+        ObjectNode crd =
+                YAML.valueToTree(handler.finish().findFirst().orElseThrow().getKey());
         describe(schema(crd), type);
         describe(schema(crd).withObject("/properties/spec"), spec);
         describe(schema(crd).withObject("/properties/status"), status);
@@ -74,7 +75,8 @@ final class Crds {
         ArrayNode generated = columns.deepCopy();
         columns.removeAll();
         for (AdditionalPrinterColumn declared : type.getAnnotationsByType(AdditionalPrinterColumn.class)) {
-            generated.valueStream()
+            generated
+                    .valueStream()
                     .filter(column -> column.get("name").asText().equals(declared.name()))
                     .forEach(columns::add);
         }

@@ -3,6 +3,7 @@ package dev.kgres.api.crd;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 
 /** A field of a CRD, by its path such as {@code spec.lines[].name}. */
@@ -18,7 +19,7 @@ record Field(String path, JsonNode schema, boolean required) {
         List<String> required =
                 parent.path("required").valueStream().map(JsonNode::asText).toList();
         parent.path("properties").properties().stream()
-                .sorted(java.util.Map.Entry.comparingByKey())
+                .sorted(Map.Entry.comparingByKey())
                 .forEach(property -> {
                     String path = prefix + property.getKey();
                     fields.add(new Field(path, property.getValue(), required.contains(property.getKey())));
