@@ -212,7 +212,24 @@ public final class Hostlist {
                 .sum();
     }
 
-    /** All names, in order. Check {@link #size()} first. */
+    /** The length of the longest name. */
+    public int longestName() {
+        return items.stream()
+                .mapToInt(item -> item.suffix.length()
+                        + item.segments.stream().mapToInt(Hostlist::longest).sum())
+                .max()
+                .orElse(0);
+    }
+
+    private static int longest(Segment segment) {
+        return segment.prefix.length()
+                + segment.ranges.stream()
+                        .mapToInt(range -> range.format(range.last).length())
+                        .max()
+                        .orElse(0);
+    }
+
+    /** All names, in order. Check {@link #size()} and {@link #longestName()} first. */
     public List<String> expand() {
         List<String> names = new ArrayList<>();
         items.forEach(item -> expand(item, 0, "", names));

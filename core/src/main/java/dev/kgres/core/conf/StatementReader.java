@@ -3,6 +3,8 @@ package dev.kgres.core.conf;
 import dev.kgres.core.finding.Finding;
 import dev.kgres.core.finding.RefusedException;
 import dev.kgres.core.finding.SourceLine;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -15,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands out the statements of one of Slurm's files, with those of its {@code Include}s in their places. */
 public final class StatementReader {
-    private static final int DEEPEST = 32;
-    private static final int MOST_FILES = 20_000;
+    private static final int DEEPEST = 16;
+    private static final int MOST_FILES = 10_000;
     private static final Pattern INCLUDE = Pattern.compile("(?i)(\\s*+)include(?:\\s++|\\z)(\\S*+)\\s*+(.*+)");
 
     private final Report report;
@@ -91,7 +93,7 @@ public final class StatementReader {
         } else if (name.isEmpty() || name.contains("*") || !line.group(3).isEmpty()) {
             refuse(source, "Include takes one file name, without spaces or wildcards.", "Write a line for each file.");
         } else if (open.size() >= DEEPEST) {
-            refuse(source, "Includes are nested more than " + DEEPEST + " deep.", "Check for a cycle through links.");
+            refuse(source, "Includes are nested more than " + DEEPEST + " deep.", "Include the files from one place.");
         } else if (files == MOST_FILES) {
             files++;
             refuse(source, "More than " + MOST_FILES + " files are included.", "Merge some of them.");
@@ -103,7 +105,7 @@ public final class StatementReader {
     private void follow(SourceLine source, Path folder, String name) {
         try {
             Path file = folder.resolve(name);
-            if (open.stream().map(StatementReader::identity).anyMatch(identity(file)::equals)) {
+            if (open.stream().anyMatch(other -> isSame(other, file))) {
                 Finding cycle = ConfCode.INCLUDE_CYCLE.finding(
                         name + " is already being read, so it would include itself.", "Remove this Include.");
                 report.refuse(cycle.at(source));
@@ -115,8 +117,13 @@ public final class StatementReader {
         }
     }
 
-    private static Path identity(Path file) {
-        return file.toAbsolutePath().normalize();
+    private static boolean isSame(Path one, Path other) {
+        try {
+            return Files.isSameFile(one, other);
+        } catch (IOException e) {
+            // Reading the file will say what is wrong with it.
+            return false;
+        }
     }
 
     private void refuse(SourceLine source, String message, String fix) {

@@ -30,8 +30,7 @@ public record DeviceFiles(String text, List<String> paths, boolean oneDevice) {
         if (list.size() > MOST) {
             throw tooMany(Spelling.quote(text) + " names");
         }
-        // Checked before the list is expanded, since each name could be as long as the whole text.
-        if (list.size() == 0 || text.length() * list.size() > (long) MOST * LONGEST_PATH * 8) {
+        if (list.size() == 0 || list.longestName() > LONGEST_PATH) {
             throw new RefusedException(NormalizeCode.FILES_INVALID.finding(
                     Spelling.quote(text) + " names no usable file.", "Name device files, such as /dev/nvidia[0-3]."));
         }
