@@ -6,8 +6,8 @@ import static dev.kgres.api.hardware.HardwareCode.HARDWARE_UNREADABLE;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.kgres.api.yaml.StrictYaml;
 import dev.kgres.core.finding.RefusedException;
-import dev.kgres.core.finding.SourceLine;
 import dev.kgres.core.hardware.Hardware;
 import java.io.IOException;
 import java.io.InputStream;
@@ -35,11 +35,13 @@ public final class HardwareFile {
         try (InputStream in = PROFILES.contains(fileOrProfile)
                 ? HardwareFile.class.getResourceAsStream(fileOrProfile + ".yaml")
                 : Files.newInputStream(Path.of(fileOrProfile))) {
-            return new YAMLMapper().readValue(in, HardwareSpec.class).toHardware();
-        } catch (JsonProcessingException e) {
-            throw new RefusedException(HARDWARE_INVALID
-                    .finding(e.getOriginalMessage(), "Compare it with the output of kgres detect -o yaml.")
-                    .at(new SourceLine(fileOrProfile, e.getLocation().getLineNr())));
+            List<HardwareSpec> documents = StrictYaml.read(fileOrProfile, in, HardwareSpec.class);
+            if (documents.size() != 1) {
+                throw new RefusedException(HARDWARE_INVALID.finding(
+                        fileOrProfile + " holds " + documents.size() + " documents.",
+                        "Describe one machine, as kgres detect -o yaml does."));
+            }
+            return documents.get(0).toHardware(fileOrProfile);
         } catch (IOException e) {
             throw new RefusedException(HARDWARE_UNREADABLE.finding(
                     fileOrProfile + " is neither a readable file nor a built-in profile.",

@@ -43,7 +43,11 @@ public record HardwareSpec(
 
     /** Refuses with every error that it finds. */
     public Hardware toHardware() {
-        Place file = new Place("", new ArrayList<>(), new HashSet<>());
+        return toHardware("status.hardware");
+    }
+
+    Hardware toHardware(String source) {
+        Place file = new Place(source, "", new ArrayList<>(), new HashSet<>());
         int gpuCount = gpus == null ? 0 : gpus.size();
         Hardware hardware = new Hardware(
                 topology == null ? Topology.regular(1, 1, 1) : topology.toTopology(file.in("topology")),

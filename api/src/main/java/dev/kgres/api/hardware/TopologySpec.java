@@ -11,7 +11,6 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The written form of {@link Topology}. */
@@ -59,6 +58,9 @@ public record TopologySpec(
     Topology toTopology(Place place) {
         int socketCount = place.in("sockets").number(sockets, 1, 1024);
         List<CpuSet> coreCpus = cores == null ? regularCores(socketCount, place) : listedCores(cores, place);
+        if (coreCpus.size() < socketCount) {
+            place.refuse("has fewer cores than sockets", "List the cores of every socket.");
+        }
         SortedMap<Integer, CpuSet> nodes = new TreeMap<>();
         if (numaNodes == null) {
             for (int socket = 0; socket < socketCount; socket++) {
@@ -90,9 +92,12 @@ public record TopologySpec(
         BitSet taken = new BitSet();
         for (String word : place.in("cores").required(text).strip().split("\\s+", -1)) {
             CpuSet core = place.in("cores").cpus(word);
+            if (core.isEmpty()) {
+                break;
+            }
             if (core.stream().anyMatch(taken::get)) {
                 place.in("cores").refuse("has a CPU of " + word + " in two cores", "List each CPU once.");
-                return List.of(CpuSet.of(IntStream.of(0)));
+                break;
             }
             core.stream().forEach(taken::set);
             listed.add(core);
