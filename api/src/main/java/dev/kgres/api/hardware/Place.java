@@ -24,7 +24,7 @@ record Place(String source, String path, List<Finding> errors, Set<String> seen)
     }
 
     void refuse(String problem, String fix) {
-        errors.add(HardwareCode.HARDWARE_INVALID.finding(path + " " + problem + ".", fix).on(source));
+        errors.add(HardwareCode.HARDWARE_INVALID.finding("In " + source + ", " + path + " " + problem + ".", fix));
     }
 
     <S, T> List<T> each(@Nullable List<S> entries, BiFunction<S, Place, T> convert) {

@@ -36,8 +36,10 @@ class HardwareFileTest {
         ObjectMapper json = new ObjectMapper();
 
         assertThat(load(yaml)).isEqualTo(hardware);
-        assertThat(load("\uFEFF# größer\n" + yaml.strip().replace("\n", "\r\n"))).isEqualTo(hardware);
-        assertThat(json.readValue(json.writeValueAsString(HardwareSpec.from(hardware)), HardwareSpec.class).toHardware())
+        assertThat(load("\uFEFF# größer\n" + yaml.strip().replace("\n", "\r\n")))
+                .isEqualTo(hardware);
+        assertThat(json.readValue(json.writeValueAsString(HardwareSpec.from(hardware)), HardwareSpec.class)
+                        .toHardware())
                 .isEqualTo(hardware);
     }
 
@@ -54,7 +56,8 @@ class HardwareFileTest {
     @Test
     void migModeWithoutInstancesIsKept() throws IOException {
         Hardware hardware = load("gpus: [{model: A100, file: /dev/nvidia0, migInstances: []}]");
-        assertThat(load(HardwareFile.toYaml(hardware)).gpus().get(0).migInstances()).isEmpty();
+        assertThat(load(HardwareFile.toYaml(hardware)).gpus().get(0).migInstances())
+                .isEmpty();
     }
 
     @Test
@@ -65,9 +68,14 @@ class HardwareFileTest {
                   - {file: /dev/nvidia0, vendor: acme, cpus: 9-1}
                 """));
         assertThat(refused.findings())
-                .extracting((Finding finding) -> finding.message().split(" ", 2)[0])
+                .extracting((Finding finding) -> finding.message().replaceFirst("In .*?, (\\S+) .*", "$1"))
                 .containsExactlyInAnyOrder(
-                        "gpus[0].pci", "gpus[0].links", "gpus[1].vendor", "gpus[1].model", "gpus[1].file", "gpus[1].cpus");
+                        "gpus[0].pci",
+                        "gpus[0].links",
+                        "gpus[1].vendor",
+                        "gpus[1].model",
+                        "gpus[1].file",
+                        "gpus[1].cpus");
     }
 
     @ParameterizedTest
@@ -81,7 +89,9 @@ class HardwareFileTest {
             'nics: [{name: mlx5_0, file: uverbs0}]'                | relative path
             """)
     void namesTheCause(String yaml, String cause) {
-        assertThatThrownBy(() -> load(yaml)).isInstanceOf(RefusedException.class).hasMessageContaining(cause);
+        assertThatThrownBy(() -> load(yaml))
+                .isInstanceOf(RefusedException.class)
+                .hasMessageContaining(cause);
     }
 
     @Test
@@ -90,6 +100,7 @@ class HardwareFileTest {
     }
 
     private Hardware load(String yaml) throws IOException {
-        return HardwareFile.load(Files.writeString(folder.resolve("node.yaml"), yaml).toString());
+        return HardwareFile.load(
+                Files.writeString(folder.resolve("node.yaml"), yaml).toString());
     }
 }

@@ -39,7 +39,9 @@ class DetectCommandTest {
         addGpu();
         assertThat(detect("yaml")).isZero();
         Path saved = Files.writeString(root.resolve("node.yaml"), out.toString());
-        assertThat(HardwareFile.load(saved.toString()).gpus()).extracting(Gpu::uuid).containsExactly("GPU-a");
+        assertThat(HardwareFile.load(saved.toString()).gpus())
+                .extracting(Gpu::uuid)
+                .containsExactly("GPU-a");
     }
 
     private void addGpu() throws IOException {
@@ -48,7 +50,14 @@ class DetectCommandTest {
     }
 
     private int detect(String format) {
-        return Kgres.run(new PrintWriter(out), new PrintWriter(err), "detect", "-o", format,
-                "--nvml-library=" + root.resolve("absent.so"), "--sys-root=" + root, "--proc-root=" + root);
+        return Kgres.run(
+                new PrintWriter(out),
+                new PrintWriter(err),
+                "detect",
+                "-o",
+                format,
+                "--nvml-library=" + root.resolve("absent.so"),
+                "--sys-root=" + root,
+                "--proc-root=" + root);
     }
 }

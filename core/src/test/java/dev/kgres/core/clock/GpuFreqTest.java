@@ -19,7 +19,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class GpuFreqTest {
     @Test
     void readsBothClocksInAnyOrderAndCase() {
-        assertThat(GpuFreq.parse(" Memory = HIGH , verbose,450\n")).isEqualTo(new GpuFreq(new Megahertz(450), Rank.HIGH, true));
+        assertThat(GpuFreq.parse(" Memory = HIGH , verbose,450\n"))
+                .isEqualTo(new GpuFreq(new Megahertz(450), Rank.HIGH, true));
         assertThat(GpuFreq.parse("low,highm1")).isEqualTo(new GpuFreq(Rank.HIGHM1, null, false));
     }
 
@@ -30,15 +31,27 @@ class GpuFreqTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"fast,fast", "1200MHz,1200MHz", "0,0", "-5,-5", "99999999999,99999999999", "sm=high,sm", "memory=,\"\"", "',',empty"})
+    @CsvSource({
+        "fast,fast",
+        "1200MHz,1200MHz",
+        "0,0",
+        "-5,-5",
+        "99999999999,99999999999",
+        "sm=high,sm",
+        "memory=,\"\"",
+        "',',empty"
+    })
     void refusesByName(String request, String named) {
-        assertThatThrownBy(() -> GpuFreq.parse(request)).isInstanceOf(RefusedException.class).hasMessageContaining(named);
+        assertThatThrownBy(() -> GpuFreq.parse(request))
+                .isInstanceOf(RefusedException.class)
+                .hasMessageContaining(named);
     }
 
     @ParameterizedTest
     @CsvSource({"high,1400", "highm1,1200", "medium,1200", "low,200", "1,200", "800,800", "801,1200", "9000,1400"})
     void choosesAsSlurmDoes(String request, int chosen) {
-        assertThat(GpuFreq.parse(request).graphics().choose(List.of(800, 1400, 200, 1200))).isEqualTo(chosen);
+        assertThat(GpuFreq.parse(request).graphics().choose(List.of(800, 1400, 200, 1200)))
+                .isEqualTo(chosen);
     }
 
     @Property(seed = "1", tries = 200)
@@ -47,6 +60,8 @@ class GpuFreqTest {
             @ForAll Rank rank,
             @ForAll @IntRange(min = 1, max = 60) int asked) {
         assertThat(rank.choose(clocks)).isIn(clocks);
-        assertThat(new Megahertz(asked).choose(clocks)).isIn(clocks).isGreaterThanOrEqualTo(Math.min(asked, Collections.max(clocks)));
+        assertThat(new Megahertz(asked).choose(clocks))
+                .isIn(clocks)
+                .isGreaterThanOrEqualTo(Math.min(asked, Collections.max(clocks)));
     }
 }

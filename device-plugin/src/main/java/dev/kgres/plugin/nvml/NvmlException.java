@@ -6,42 +6,55 @@ import java.util.Locale;
 public final class NvmlException extends Exception {
     private static final long serialVersionUID = 1;
 
-    /** nvmlReturn_t, in the order of its values. The library's own texts are an optional symbol. */
+    /** nvmlReturn_t. The library's own texts are an optional symbol. */
     public enum Status {
-        SUCCESS,
-        UNINITIALIZED,
-        INVALID_ARGUMENT,
-        NOT_SUPPORTED,
-        NO_PERMISSION,
-        ALREADY_INITIALIZED,
-        NOT_FOUND,
-        INSUFFICIENT_SIZE,
-        INSUFFICIENT_POWER,
-        DRIVER_NOT_LOADED,
-        TIMEOUT,
-        IRQ_ISSUE,
-        LIBRARY_NOT_FOUND,
-        FUNCTION_NOT_FOUND,
-        CORRUPTED_INFOROM,
-        GPU_IS_LOST,
-        RESET_REQUIRED,
-        OPERATING_SYSTEM,
-        LIB_RM_VERSION_MISMATCH,
-        IN_USE,
-        MEMORY,
-        NO_DATA,
-        VGPU_ECC_NOT_SUPPORTED,
-        INSUFFICIENT_RESOURCES,
-        FREQ_NOT_SUPPORTED,
-        ARGUMENT_VERSION_MISMATCH,
-        DEPRECATED,
-        NOT_READY,
-        GPU_NOT_FOUND,
-        INVALID_STATE,
-        UNKNOWN;
+        SUCCESS(0),
+        UNINITIALIZED(1),
+        INVALID_ARGUMENT(2),
+        NOT_SUPPORTED(3),
+        NO_PERMISSION(4),
+        ALREADY_INITIALIZED(5),
+        NOT_FOUND(6),
+        INSUFFICIENT_SIZE(7),
+        INSUFFICIENT_POWER(8),
+        DRIVER_NOT_LOADED(9),
+        TIMEOUT(10),
+        IRQ_ISSUE(11),
+        LIBRARY_NOT_FOUND(12),
+        FUNCTION_NOT_FOUND(13),
+        CORRUPTED_INFOROM(14),
+        GPU_IS_LOST(15),
+        RESET_REQUIRED(16),
+        OPERATING_SYSTEM(17),
+        LIB_RM_VERSION_MISMATCH(18),
+        IN_USE(19),
+        MEMORY(20),
+        NO_DATA(21),
+        VGPU_ECC_NOT_SUPPORTED(22),
+        INSUFFICIENT_RESOURCES(23),
+        FREQ_NOT_SUPPORTED(24),
+        ARGUMENT_VERSION_MISMATCH(25),
+        DEPRECATED(26),
+        NOT_READY(27),
+        GPU_NOT_FOUND(28),
+        INVALID_STATE(29),
+        UNKNOWN(999);
 
-        static Status of(int value) {
-            return value >= 0 && value < values().length ? values()[value] : UNKNOWN;
+        private static final Status[] ALL = values();
+
+        public final int code;
+
+        Status(int code) {
+            this.code = code;
+        }
+
+        static Status of(int code) {
+            for (Status status : ALL) {
+                if (status.code == code) {
+                    return status;
+                }
+            }
+            return UNKNOWN;
         }
 
         private String words() {

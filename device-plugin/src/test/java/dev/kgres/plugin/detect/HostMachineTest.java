@@ -56,7 +56,8 @@ class HostMachineTest {
 
     @Test
     void procfsGivesGpusWithoutUuidsAndLeavesOutExcludedOnes() throws IOException {
-        write("proc/driver/nvidia/gpus/000f:01:00.0/information",
+        write(
+                "proc/driver/nvidia/gpus/000f:01:00.0/information",
                 "Model: \t\t NVIDIA L4\nGPU UUID: \t GPU-????????-????-????-????-????????????\nDevice Minor: \t 3");
         write("proc/driver/nvidia/gpus/0000:02:00.0/information", "Model: L4\nDevice Minor: 0\nGPU Excluded:\t Yes");
         write("sys/bus/pci/devices/000f:01:00.0/numa_node", "-1");
@@ -82,7 +83,8 @@ class HostMachineTest {
     }
 
     private Scan scan() {
-        try (Machine machine = new HostMachine(root.resolve("nvml.so"), root, root.resolve("sys"), root.resolve("proc"))) {
+        try (Machine machine =
+                new HostMachine(root.resolve("nvml.so"), root, root.resolve("sys"), root.resolve("proc"))) {
             return machine.scan();
         }
     }

@@ -19,7 +19,9 @@ class XidCatalogueTest {
 
     @Test
     void hardwareFaultsAndUnknownXidsNeedAReset() {
-        assertThat(List.of(48, 64, 74, 79, 95, 119, 999)).map(XidCatalogue::kindOf).containsOnly(Kind.NEEDS_RESET);
+        assertThat(List.of(48, 64, 74, 79, 95, 119, 999))
+                .map(XidCatalogue::kindOf)
+                .containsOnly(Kind.NEEDS_RESET);
     }
 
     @Test
@@ -29,6 +31,8 @@ class XidCatalogueTest {
     }
 
     private static String ranges(Kind kind) {
-        return CpuSet.of(IntStream.range(0, 1000).filter(xid -> XidCatalogue.kindOf(xid) == kind)).toString().replace(",", ", ");
+        return CpuSet.of(IntStream.range(0, 1000).filter(xid -> XidCatalogue.kindOf(xid) == kind))
+                .toString()
+                .replace(",", ", ");
     }
 }

@@ -178,12 +178,12 @@ public final class StandIn {
                 "driver",
                 requireNonNullElse(hardware.driverVersion(), "0"),
                 Integer.parseInt(cuda[0]) * 1000 + Integer.parseInt(cuda[1]) * 10);
-        refusals.forEach((function, status) -> line(machine, "refuse", function, status.ordinal()));
+        refusals.forEach((function, status) -> line(machine, "refuse", function, status.code));
         List<Gpu> gpus = hardware.gpus().stream()
                 .filter(gpu -> gpu.vendor() == Vendor.NVIDIA)
                 .toList();
         if (gpus.isEmpty()) {
-            line(machine, "refuse", "nvmlInit_v2", Status.DRIVER_NOT_LOADED.ordinal());
+            line(machine, "refuse", "nvmlInit_v2", Status.DRIVER_NOT_LOADED.code);
         }
         IntStream.range(0, gpus.size()).forEach(index -> describe(machine, index, gpus.get(index)));
         Files.move(Files.writeString(state("machine.new"), machine), state("machine"), ATOMIC_MOVE);
