@@ -40,7 +40,7 @@
 
   <profiles>
     <profile>
-      <!-- The *IT tests that bring their own servers. They find etcd, kube-apiserver and slurmd on the PATH. -->
+      <!-- The *IT tests. e2e/run installs what they need, and runs them on the node of its cluster. -->
       <id>e2e</id>
       <build>
         <plugins>
@@ -58,16 +58,10 @@
             </configuration>
             <executions>
               <execution>
-                <id>standalone</id>
                 <goals>
                   <goal>integration-test</goal>
                   <goal>verify</goal>
                 </goals>
-                <configuration>
-                  <excludes>
-                    <exclude>dev/kgres/e2e/cluster/**</exclude>
-                  </excludes>
-                </configuration>
               </execution>
             </executions>
           </plugin>

@@ -1,0 +1,21 @@
+# For "promtool test rules": a node with every problem raises each alert of a node, and a healthy one raises none.
+rule_files: [../../../../../charts/kgres/monitoring/alerts.yaml]
+tests:
+  - interval: 1m
+    input_series:
+      - {series: 'up{job="kgres-operator"}', values: 1+0x40}
+      - {series: 'up{job="kgres-device-plugin", node="good"}', values: 1+0x40}
+      - {series: 'kgres_ready{node="good"}', values: 1+0x40}
+      - {series: 'kgres_devices{node="good", state="Faulted"}', values: 0+0x40}
+      - {series: 'kgres_devices{node="good", state="Drained"}', values: 1+0x40}
+      - {series: 'up{job="kgres-device-plugin", node="bad"}', values: 0+0x40}
+      - {series: 'kgres_registered{node="bad"}', values: 0+0x40}
+      - {series: 'kgres_devices{node="bad", state="Faulted"}', values: 1+0x40}
+      - {series: 'kgres_ready{node="bad"}', values: 0+0x40}
+      - {series: 'kgres_config_applied{node="bad"}', values: 0+0x40}
+      - {series: 'kgres_state_saved{node="bad"}', values: 0+0x40}
+      - {series: 'kgres_rpc_errors_total{node="bad", rpc="Allocate"}', values: 0+1x40}
+    promql_expr_test:
+      - expr: count by (node) (ALERTS{alertstate="firing"})
+        eval_time: 35m
+        exp_samples: [{labels: '{node="bad"}', value: 7}]
