@@ -158,6 +158,7 @@ public final class HostMachine implements Machine {
         Map<String, Prober.Expected> expected = new HashMap<>();
         for (NvidiaRoster.Entry entry : roster.entries()) {
             expected.put(entry.uuid(), entry.expected());
+            entry.recoveryAction().ifPresent(action -> recoveryActions.saw(entry.uuid(), action, consumer));
             if (entry.problem() != null) {
                 consumer.accept(new Signal.Probed(entry.uuid(), entry.problem()));
             }

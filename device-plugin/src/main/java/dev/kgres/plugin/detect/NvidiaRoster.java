@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,7 @@ record NvidiaRoster(List<Entry> entries, Map<String, NvmlDevice> handles, List<F
             String uuid,
             FoundGpu found,
             Prober.Expected expected,
+            Optional<Integer> recoveryAction,
             @Nullable String problem) {}
 
     NvidiaRoster update(NvmlSession.Readings readings, NvidiaProcfs procfs) {
@@ -55,9 +57,14 @@ record NvidiaRoster(List<Entry> entries, Map<String, NvmlDevice> handles, List<F
     }
 
     private void addAnswer(int index, Reading reading) {
-        entries.add(new Entry(reading.uuid(), reading.found(), new Prober.Expected(index, reading.migLayout()), null));
+        entries.add(new Entry(
+                reading.uuid(),
+                reading.found(),
+                new Prober.Expected(index, reading.migLayout()),
+                reading.recoveryAction(),
+                null));
         handles.putAll(reading.handles());
-        // One finding of a kind for the whole node is enough to say that it has no events.
+        // What holds for several GPUs in the same words is said once.
         reading.findings().stream()
                 .filter(finding ->
                         findings.stream().noneMatch(other -> finding.on("").equals(other.on(""))))
@@ -66,7 +73,7 @@ record NvidiaRoster(List<Entry> entries, Map<String, NvmlDevice> handles, List<F
 
     private void addSilent(String uuid, FoundGpu found, int index, @Nullable String failure) {
         String problem = Objects.requireNonNullElse(failure, "NVML no longer lists it");
-        entries.add(new Entry(uuid, found, new Prober.Expected(index, null), problem));
+        entries.add(new Entry(uuid, found, new Prober.Expected(index, null), Optional.empty(), problem));
         findings.add(DetectCode.GPU_UNREADABLE
                 .finding(uuid + " cannot be read (" + problem + "). It counts as unhealthy.", FIX)
                 .on(found.gpu().file()));

@@ -28,7 +28,12 @@ final class NvmlGpuReader {
      * @param handles of the GPU and its MIG instances, by UUID
      */
     record Reading(
-            String uuid, FoundGpu found, String migLayout, Map<String, NvmlDevice> handles, List<Finding> findings) {}
+            String uuid,
+            FoundGpu found,
+            String migLayout,
+            Optional<Integer> recoveryAction,
+            Map<String, NvmlDevice> handles,
+            List<Finding> findings) {}
 
     private final NvmlDevice device;
     private final NvidiaProcfs procfs;
@@ -70,7 +75,8 @@ final class NvmlGpuReader {
                         migEnabled.isPresent(),
                         optional(device::clique).flatMap(clique -> clique).orElse(null),
                         pci.mode().orElse(null)));
-        return new Reading(uuid, new FoundGpu(gpu, lanes), migLayout, handles, findings);
+        return new Reading(
+                uuid, new FoundGpu(gpu, lanes), migLayout, optional(device::recoveryAction), handles, findings);
     }
 
     /** Where sysfs knows the GPU's NUMA node its CPUs come first: they do not depend on the plugin's own cpuset. */

@@ -11,6 +11,7 @@ import dev.kgres.plugin.nvml.NvmlException;
 import dev.kgres.plugin.nvml.Query;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -33,6 +34,7 @@ public final class EventListener implements AutoCloseable {
     private final NvmlEventSet events;
     private final TimeLimit limit;
     private final Map<NvmlDevice, String> uuids = new ConcurrentHashMap<>();
+    private final Set<NvmlDevice> registered = ConcurrentHashMap.newKeySet();
     private final Thread thread = TimeLimit.daemon("nvml-events", this::listen);
     private volatile @Nullable Consumer<Signal> consumer;
     private volatile boolean closed;
@@ -44,16 +46,17 @@ public final class EventListener implements AutoCloseable {
 
     /** From now on this GPU's events queue up for the consumer. False if the GPU has none. */
     public boolean register(NvmlDevice device, String uuid) throws NvmlException {
-        if (uuid.equals(uuids.get(device))) {
+        uuids.put(device, uuid);
+        if (registered.contains(device)) {
             return true;
         }
         for (long types : TYPES) {
-            Optional<Boolean> registered = Query.optional(() -> {
+            Optional<Boolean> accepted = Query.optional(() -> {
                 events.register(device, types);
                 return true;
             });
-            if (registered.isPresent()) {
-                uuids.put(device, uuid);
+            if (accepted.isPresent()) {
+                registered.add(device);
                 return true;
             }
         }

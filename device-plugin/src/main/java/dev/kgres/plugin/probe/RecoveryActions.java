@@ -11,7 +11,7 @@ public final class RecoveryActions {
 
     private final Map<String, Integer> asked = new ConcurrentHashMap<>();
 
-    void saw(String gpuUuid, int action, Consumer<Signal> consumer) {
+    public void saw(String gpuUuid, int action, Consumer<Signal> consumer) {
         Integer before = action == 0 ? asked.remove(gpuUuid) : asked.put(gpuUuid, action);
         if (action == 0 && before != null) {
             consumer.accept(new Signal.WasReset(gpuUuid));

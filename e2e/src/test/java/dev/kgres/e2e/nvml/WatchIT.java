@@ -81,8 +81,10 @@ class WatchIT {
 
         release();
         standIn.recoveryAction(2, 0);
+        standIn.recoveryAction(3, 2);
         scanAndWatch();
-        awaitSignal(new Signal.WasReset(uuid(2)));
+        assertThat(signals)
+                .contains(new Signal.WasReset(uuid(2)), new Signal.Fault(uuid(3), "the driver asks for a reboot"));
     }
 
     @Test
