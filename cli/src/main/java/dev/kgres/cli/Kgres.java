@@ -1,7 +1,9 @@
 package dev.kgres.cli;
 
 import dev.kgres.cli.detect.DetectCommand;
+import dev.kgres.cli.env.EnvCommand;
 import dev.kgres.cli.output.Output;
+import dev.kgres.cli.plan.PlanCommand;
 import dev.kgres.core.finding.RefusedException;
 import dev.kgres.core.finding.Text;
 import java.io.IOException;
@@ -30,7 +32,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         sortSynopsis = false,
         usageHelpWidth = 100)
 public final class Kgres {
-    private static final List<String> COMMANDS = List.of("detect");
+    private static final List<String> COMMANDS = List.of("plan", "env", "detect");
 
     private Kgres() {}
 
@@ -70,6 +72,8 @@ public final class Kgres {
 
     private static Object command(String name) {
         return switch (name) {
+            case "plan" -> new PlanCommand();
+            case "env" -> new EnvCommand();
             case "detect" -> new DetectCommand();
             default -> throw new IllegalArgumentException(name);
         };

@@ -23,15 +23,6 @@ public record Offering(
     public static final Offering DEFAULT =
             new Offering(List.of(), null, false, SharePlacement.SPREAD, Map.of(), List.of());
 
-    public Offering(
-            List<String> exclude,
-            @Nullable List<String> sharedDevices,
-            boolean spanShares,
-            SharePlacement sharePlacement,
-            Map<String, String> resourceNames) {
-        this(exclude, sharedDevices, spanShares, sharePlacement, resourceNames, List.of());
-    }
-
     /**
      * Gives shares to each GPU of a resource, however many GPUs a node has. Slurm's counts are for a whole node.
      *

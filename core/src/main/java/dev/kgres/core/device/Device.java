@@ -52,6 +52,11 @@ public record Device(
      */
     public record Shares(String name, long units, boolean oneSharing) {}
 
+    /** Its name and index, such as gpu:3. */
+    public String label() {
+        return name + ":" + index;
+    }
+
     public boolean isGpu() {
         return name.equals(GresNames.GPU);
     }
