@@ -1,7 +1,11 @@
 package dev.kgres.plugin.detect;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.kgres.core.hardware.CpuSet;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -19,8 +23,8 @@ final class KernelFiles {
     private KernelFiles() {}
 
     static Optional<String> text(Path file) {
-        try {
-            return Optional.of(Files.readString(file).strip()).filter(text -> !text.isEmpty());
+        try (InputStream in = new FileInputStream(file.toFile())) {
+            return Optional.of(new String(in.readAllBytes(), UTF_8).strip()).filter(text -> !text.isEmpty());
         } catch (IOException e) {
             return Optional.empty();
         }

@@ -33,8 +33,8 @@ public final class EventListener implements AutoCloseable {
 
     private final NvmlEventSet events;
     private final TimeLimit limit;
-    private final Map<NvmlDevice, String> uuids = new ConcurrentHashMap<>();
-    private final Set<NvmlDevice> registered = ConcurrentHashMap.newKeySet();
+    private final Map<Long, String> uuids = new ConcurrentHashMap<>();
+    private final Set<Long> registered = ConcurrentHashMap.newKeySet();
     private final Thread thread = TimeLimit.daemon("nvml-events", this::listen);
     private volatile @Nullable Consumer<Signal> consumer;
     private volatile boolean closed;
@@ -46,8 +46,8 @@ public final class EventListener implements AutoCloseable {
 
     /** From now on this GPU's events queue up for the consumer. False if the GPU has none. */
     public boolean register(NvmlDevice device, String uuid) throws NvmlException {
-        uuids.put(device, uuid);
-        if (registered.contains(device)) {
+        uuids.put(device.handle(), uuid);
+        if (registered.contains(device.handle())) {
             return true;
         }
         for (long types : TYPES) {
@@ -56,7 +56,7 @@ public final class EventListener implements AutoCloseable {
                 return true;
             });
             if (accepted.isPresent()) {
-                registered.add(device);
+                registered.add(device.handle());
                 return true;
             }
         }
@@ -95,7 +95,7 @@ public final class EventListener implements AutoCloseable {
         long start = System.nanoTime();
         try {
             NvmlEventSet.Event event = events.await(WAIT_MILLIS);
-            String uuid = uuids.get(event.device());
+            String uuid = uuids.get(event.device().handle());
             Consumer<Signal> to = consumer;
             if (uuid != null && to != null) {
                 deliver(event, uuid, to);
