@@ -2,6 +2,7 @@ package dev.kgres.cli;
 
 import dev.kgres.cli.detect.DetectCommand;
 import dev.kgres.cli.env.EnvCommand;
+import dev.kgres.cli.importing.ImportCommand;
 import dev.kgres.cli.output.Output;
 import dev.kgres.cli.plan.PlanCommand;
 import dev.kgres.core.finding.RefusedException;
@@ -32,7 +33,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         sortSynopsis = false,
         usageHelpWidth = 100)
 public final class Kgres {
-    private static final List<String> COMMANDS = List.of("plan", "env", "detect");
+    private static final List<String> COMMANDS = List.of("plan", "env", "detect", "import");
 
     private Kgres() {}
 
@@ -75,6 +76,7 @@ public final class Kgres {
             case "plan" -> new PlanCommand();
             case "env" -> new EnvCommand();
             case "detect" -> new DetectCommand();
+            case "import" -> new ImportCommand();
             default -> throw new IllegalArgumentException(name);
         };
     }

@@ -1,0 +1,108 @@
+package dev.kgres.cli.importing;
+
+import dev.kgres.api.GresConfig;
+import dev.kgres.api.config.GresConfigFile;
+import dev.kgres.cli.nvidia.NvidiaImport;
+import dev.kgres.cli.output.Output;
+import dev.kgres.core.conf.Report;
+import dev.kgres.core.finding.Finding;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code kgres import}. */
+@Command(
+        name = "import",
+        description = "Print Slurm's files, or the config of NVIDIA's plugin, as GresConfigs. What cannot be carried"
+                + " over is named on standard error.")
+public final class ImportCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec spec;
+
+    @Parameters(arity = "0..1", paramLabel = "DIR", description = "The folder with slurm.conf, such as /etc/slurm.")
+    private @Nullable Path folder;
+
+    @Option(names = "--slurm-conf", paramLabel = "FILE", description = "slurm.conf, in place of DIR.")
+    private @Nullable Path slurmConf;
+
+    @Option(
+            names = "--gres-conf",
+            paramLabel = "FILE",
+            description = "gres.conf. Default: the one beside slurm.conf. Without slurm.conf, it becomes one config for"
+                    + " all nodes.")
+    private @Nullable Path gresConf;
+
+    @Option(
+            names = "--cgroup-conf",
+            paramLabel = "FILE",
+            description = "cgroup.conf. Default: the one beside slurm.conf.")
+    private @Nullable Path cgroupConf;
+
+    @Option(
+            names = "--nvidia-config",
+            paramLabel = "FILE",
+            description = "The config file of NVIDIA's plugin, or a ConfigMap of several, in place of Slurm's files.")
+    private @Nullable Path nvidiaConfig;
+
+    @Override
+    public Integer call() {
+        boolean fromSlurm = folder != null || slurmConf != null || gresConf != null;
+        if (nvidiaConfig != null && !fromSlurm && cgroupConf == null) {
+            NvidiaImport imported = NvidiaImport.read(nvidiaConfig);
+            return print(imported.configs(), imported.findings());
+        }
+        if (nvidiaConfig != null || !fromSlurm || (folder != null && slurmConf != null)) {
+            throw new ParameterException(
+                    spec.commandLine(), "Name one source: DIR or --slurm-conf, --gres-conf alone, or --nvidia-config.");
+        }
+        Report report = new Report();
+        List<GresConfig> configs = fromSlurm(report);
+        return print(configs, report.findings());
+    }
+
+    private List<GresConfig> fromSlurm(Report report) {
+        Path main = folder == null ? slurmConf : Files.isDirectory(folder) ? folder.resolve("slurm.conf") : folder;
+        if (main == null) {
+            return new SlurmImport(gresConf, cgroupConf, report).ofGresConf();
+        }
+        return new SlurmImport(
+                        gresConf != null
+                                ? gresConf
+                                : beside(main, "gres.conf", "nothing is listed or detected", report),
+                        cgroupConf != null
+                                ? cgroupConf
+                                : beside(main, "cgroup.conf", "devices are constrained", report),
+                        report)
+                .of(main);
+    }
+
+    private static @Nullable Path beside(Path main, String name, String consequence, Report report) {
+        Path file = main.resolveSibling(name);
+        if (Files.exists(file)) {
+            return file;
+        }
+        if (Files.exists(main)) {
+            report.add(ImportCode.SLURM_FILE_ABSENT.finding(
+                    "There is no " + name + " beside " + main + ", so " + consequence + ".",
+                    "If it is elsewhere, name it with --" + name.replace('.', '-') + "."));
+        }
+        return null;
+    }
+
+    private int print(List<GresConfig> configs, List<Finding> findings) {
+        Output output = Output.of(spec);
+        if (!configs.isEmpty()) {
+            output.document(GresConfigFile.toYaml(configs));
+        }
+        output.report(findings);
+        return Output.status(findings);
+    }
+}

@@ -1,0 +1,152 @@
+package dev.kgres.cli.importing;
+
+import dev.kgres.core.conf.ConfCode;
+import dev.kgres.core.conf.Hostlist;
+import dev.kgres.core.conf.Report;
+import dev.kgres.core.conf.Spelling;
+import dev.kgres.core.conf.Statement;
+import dev.kgres.core.conf.Statement.Setting;
+import dev.kgres.core.conf.StatementReader;
+import dev.kgres.core.finding.Finding;
+import dev.kgres.core.finding.RefusedException;
+import dev.kgres.core.finding.SourceLine;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+
+/** The nodes of slurm.conf, and its settings that concern GRES. */
+final class SlurmConf {
+    static final String GRES_TYPES = "GresTypes";
+    static final String TASK_PLUGIN = "TaskPlugin";
+    static final String GPU_FREQ = "GpuFreqDef";
+
+    private static final String CLUSTER_NAME = "ClusterName";
+    private static final int MOST_NODES = 200_000;
+    private static final int LONGEST_NAME = 253;
+
+    /** A node by Slurm's name for it, with its host's. */
+    record Node(String name, String hostname, String gres, SourceLine source) {}
+
+    /** A setting's value, and where it stands. */
+    record Value(String text, SourceLine source) {}
+
+    private final Report report;
+    private final Dropped dropped;
+    private final Set<String> wanted = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    private final Map<String, Value> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Map<String, Node> nodes = new LinkedHashMap<>();
+    private String defaultGres = "";
+
+    private SlurmConf(Report report) {
+        this.report = report;
+        this.dropped = new Dropped("slurm.conf", report);
+        wanted.addAll(List.of(GRES_TYPES, TASK_PLUGIN, GPU_FREQ, CLUSTER_NAME));
+    }
+
+    static SlurmConf read(Path file, Report report) {
+        SlurmConf conf = new SlurmConf(report);
+        new StatementReader(report, conf::withClusterName, conf::accept).read(file);
+        conf.dropped.sumUp();
+        return conf;
+    }
+
+    Collection<Node> nodes() {
+        return nodes.values();
+    }
+
+    Optional<Value> value(String key) {
+        return Optional.ofNullable(values.get(key));
+    }
+
+    private String withClusterName(String includeName) {
+        return value(CLUSTER_NAME)
+                .map(name -> includeName.replace("%c", name.text.toLowerCase(Locale.ROOT)))
+                .orElse(includeName);
+    }
+
+    private void accept(Statement statement) {
+        SourceLine source = statement.source();
+        if (!statement.leftover().isEmpty()) {
+            report.refuse(ConfCode.SYNTAX_ERROR
+                    .finding(
+                            Spelling.quote(statement.leftover()) + " is no Key=value pair.",
+                            "Give each key a value, and put a value with spaces in double quotes.")
+                    .at(source));
+            return;
+        }
+        if (statement.settings().get(0).is("NodeName")) {
+            report.attempt(source, () -> nodesOf(statement)).ifPresent(found -> found.forEach(this::add));
+            return;
+        }
+        Setting first = statement.settings().get(0);
+        if (wanted.contains(first.key())) {
+            values.put(first.key(), new Value(first.value(), source));
+        } else {
+            statement.settings().forEach(setting -> dropped.add(setting, source));
+        }
+    }
+
+    /** {@code NodeName=DEFAULT} names no node, and gives its {@code Gres=} to the lines after it. */
+    private List<Node> nodesOf(Statement line) {
+        String names = line.settings().get(0).value();
+        String hostnames = names;
+        String gres = defaultGres;
+        for (Setting setting : line.settings().subList(1, line.settings().size())) {
+            if (setting.is("Gres")) {
+                gres = setting.value();
+            } else if (setting.is("NodeHostname")) {
+                hostnames = setting.value();
+            } else if (!(setting.is("State") && setting.value().equalsIgnoreCase("unknown"))) {
+                dropped.add(setting, line.source());
+            }
+        }
+        if (names.equalsIgnoreCase("DEFAULT")) {
+            defaultGres = gres;
+            return List.of();
+        }
+        return pair(expand(names), expand(hostnames), gres, line.source());
+    }
+
+    private static List<Node> pair(List<String> names, List<String> hosts, String gres, SourceLine source) {
+        if (hosts.size() != names.size() && hosts.size() != 1) {
+            throw new RefusedException(invalid(
+                    "NodeName= has " + names.size() + " names, but NodeHostname= has " + hosts.size() + ".",
+                    "Give one host for each node."));
+        }
+        return IntStream.range(0, names.size())
+                .mapToObj(i -> new Node(names.get(i), hosts.get(hosts.size() == 1 ? 0 : i), gres, source))
+                .toList();
+    }
+
+    private List<String> expand(String text) {
+        Hostlist list = Hostlist.parse(text);
+        if (list.size() > MOST_NODES - nodes.size() || list.longestName() > LONGEST_NAME) {
+            throw new RefusedException(invalid(
+                    Spelling.quote(text) + " goes beyond " + MOST_NODES + " nodes, or " + LONGEST_NAME
+                            + " characters a name.",
+                    "Name only the nodes that exist."));
+        }
+        return list.expand();
+    }
+
+    private void add(Node node) {
+        Node earlier = nodes.putIfAbsent(node.name, node);
+        if (earlier != null) {
+            report.refuse(
+                    invalid(node.name + " is already a node, from " + earlier.source + ".", "Define each node once.")
+                            .at(node.source));
+        }
+    }
+
+    private static Finding invalid(String message, String fix) {
+        return ImportCode.SLURM_NODES_INVALID.finding(message, fix);
+    }
+}
