@@ -89,16 +89,23 @@ public final class Allocator {
         return grant.build();
     }
 
-    /** An unconstrained container sees the other devices of its GRES too, but a missing file would keep it from starting. */
+    /** An unconstrained container sees the other devices of its GRES too. */
     private List<Device> visibleTo(List<Device> allocated) {
         if (injection.constrainDevices()) {
             return allocated;
         }
         Set<String> ids = allocated.stream().map(Device::id).collect(Collectors.toSet());
         return plan.devicesNamed(allocated.get(0).name()).stream()
-                .filter(device -> ids.contains(device.id())
-                        || (!device.excluded() && device.files().stream().allMatch(host.hasFile())))
+                .filter(device -> ids.contains(device.id()) || isUsable(device))
                 .toList();
+    }
+
+    /** A missing file would keep the container from starting, and a GPU that the driver lacks would shift numbers. */
+    private boolean isUsable(Device device) {
+        boolean undetected = device.isGpu()
+                && device.gpu() == null
+                && nodeGpus.stream().anyMatch(gpu -> gpu.attachment().pci() != null);
+        return !device.excluded() && !undetected && device.files().stream().allMatch(host.hasFile());
     }
 
     private void addGpus(Allocation allocation, GpuView view, Scope scope, GrantBuilder grant) {

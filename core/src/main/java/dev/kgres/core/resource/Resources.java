@@ -14,9 +14,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -98,8 +100,13 @@ public record Resources(List<Resource> served, List<Counted> counted) {
                 claims.add(new Claim(subject, shares == null ? 1 : shares.units(), isNoConsume(subject, gres)));
             }
         }
+        // Slurm tops up a name that has too few files with a record that has none, which stands for no device.
+        Set<String> withFiles = records.stream()
+                .filter(record -> !record.files().isEmpty())
+                .map(GresRecord::name)
+                .collect(Collectors.toSet());
         for (GresRecord record : records) {
-            if (record.files().isEmpty() && record.count() > 0 && !GresNames.isShared(record.name())) {
+            if (!withFiles.contains(record.name()) && record.count() > 0 && !GresNames.isShared(record.name())) {
                 Subject subject = new Subject(record.name(), record.type(), null);
                 claims.add(new Claim(subject, record.count(), isNoConsume(subject, gres)));
             }

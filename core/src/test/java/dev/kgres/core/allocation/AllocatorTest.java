@@ -122,15 +122,16 @@ class AllocatorTest {
     }
 
     @Test
-    void anUnconstrainedContainerDoesNotGetAGpuWhoseFileIsGone() {
+    void anUnconstrainedContainerDoesNotGetAGpuThatIsUndetectedOrWhoseFileIsGone() {
         TestNode node = TestNode.withA100s(3);
+        node.gresConf = "Name=gpu File=/dev/nvidia[9,0-2]";
         node.injection = new Injection(false, VisibleDevices.SLURM, false, Nvidia.DEFAULT);
         node.host = new Host("/", null, "", file -> !file.equals("/dev/nvidia0"));
 
         assertThat(allocate(node, "GPU-2").env())
                 .containsEntry("NVIDIA_VISIBLE_DEVICES", "GPU-1,GPU-2")
                 .containsEntry("CUDA_VISIBLE_DEVICES", "1")
-                .containsEntry("SLURM_JOB_GPUS", "2");
+                .containsEntry("SLURM_JOB_GPUS", "3");
     }
 
     @Test

@@ -13,15 +13,20 @@ import dev.kgres.core.hardware.CpuSet;
 import dev.kgres.core.hardware.Topology;
 import dev.kgres.core.hardware.Vendor;
 import dev.kgres.core.normalize.CorpusCase;
+import dev.kgres.core.placement.Placement;
 import dev.kgres.core.resource.Counted;
 import dev.kgres.core.resource.Resource;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -234,6 +239,61 @@ class PlannerTest {
                         tuple("kgres.dev/bandwidth", 5L << 30, false),
                         tuple("kgres.dev/key", 1L, true),
                         tuple("kgres.dev/ssd", 2L, true));
+    }
+
+    @Test
+    void unitsThatGresHasBeyondTheFilesAreNotOffered() {
+        TestNode node = new TestNode();
+        node.gresConf = "Name=nic File=/dev/infiniband/uverbs[0-1]";
+        node.gres = "nic:5";
+
+        assertThat(offered(node)).containsOnly(entry("kgres.dev/nic", List.of("uverbs0", "uverbs1")));
+        assertThat(node.plan().counted()).isEmpty();
+    }
+
+    @Property(seed = "3", tries = 1500)
+    void whateverIsConfiguredEachPhysicalDeviceIsOfferedOnceAndCanBeAllocated(@ForAll long seed) {
+        Random random = new Random(seed);
+        TestNode node = TestNode.with("NVIDIA L4", "NVIDIA L40S").addMig("3g.40gb", "1g.10gb");
+        node.gresConf = String.join(
+                "\n",
+                some(
+                        random,
+                        "AutoDetect=nvml",
+                        "Name=gpu File=/dev/nvidia[0-2]",
+                        "Name=gpu MultipleFiles=/dev/nvidia0,/dev/nvidiactl",
+                        "Name=shard Count=3 File=/dev/nvidia1",
+                        "Name=mps Count=4",
+                        "Name=nic File=/dev/infiniband/uverbs[0-1]",
+                        "Name=fpga File=/dev/nvidia1",
+                        "Name=key Count=2"));
+        node.gres = random.nextBoolean()
+                ? null
+                : String.join(",", some(random, "gpu:4", "shard:5", "mps:4", "nic:3", "fpga:1", "key:no_consume:2"));
+        node.exclude = some(random, "GPU-0", "/dev/nvidia2", "uverbs1");
+        node.sharedDevices = random.nextBoolean() ? null : some(random, "GPU-0", "GPU-1", "GPU-2");
+        node.sharesPerGpu =
+                some(random, new SharesPerGpu("nvidia.com/gpu", "mps", 2), new SharesPerGpu("x.org/a", "shard", 2));
+        node.resourceNames = some(random, "gpu", "gpu:l4", "shard", "nic", "key").stream()
+                .collect(toMap(key -> key, key -> random.nextBoolean() ? "x.org/a" : "x.org/b"));
+
+        Plan plan = node.plan();
+
+        assertThat(plan.resources())
+                .flatMap(Resource::offers)
+                .map(offer -> offer.device().uuid() != null
+                        ? offer.device().uuid()
+                        : offer.device().id())
+                .doesNotHaveDuplicates();
+        for (Resource resource : plan.resources()) {
+            List<String> ids = new Placement(plan, resource).prefer(resource.ids(), List.of(), 1);
+            assertThat(node.allocator().allocate(resource, ids).deviceFiles()).isNotEmpty();
+        }
+    }
+
+    @SafeVarargs
+    private static <T> List<T> some(Random random, T... choices) {
+        return Stream.of(choices).filter(choice -> random.nextInt(5) < 2).toList();
     }
 
     @Test
