@@ -18,6 +18,7 @@ public enum ConfCode implements Code {
     HOSTLIST_INVALID(Severity.ERROR, "A list of nodes or files has a malformed or descending range."),
     RANGE_TOO_WIDE(Severity.ERROR, "A range in a list of nodes or files has more than 65,536 numbers."),
     NODE_NAME_INVALID(Severity.ERROR, "`NodeName=` is no valid hostlist, so its line applies to no node."),
+    NODE_NAME_MISTAKEN(Severity.WARNING, "A line for `gpu1[0-9]` applies to `gpu1` too, as it does in Slurm."),
     AUTODETECT_UNKNOWN(Severity.WARNING, "An `AutoDetect` value is unknown, and is ignored."),
     AUTODETECT_MISPLACED(Severity.WARNING, "`AutoDetect` has no effect on a line that starts with `Name`."),
     AUTODETECT_CONFLICT(Severity.ERROR, "Two lines give one node different `AutoDetect` values."),

@@ -74,8 +74,8 @@ public final class GresConf {
 
     /** What applies to one node. Its own {@code AutoDetect} beats the global one. */
     public SlurmConfig forNode(String nodeName, @Nullable String gres, @Nullable String gresTypes) {
-        List<ConfLine> own = index.linesFor(nodeName);
         List<Finding> all = new ArrayList<>(findings);
+        List<ConfLine> own = index.linesFor(nodeName, all::add);
         AutoDetect chosen = null;
         for (ConfLine line : own) {
             if (line.nodeName() == null || line.autoDetect() == null) {

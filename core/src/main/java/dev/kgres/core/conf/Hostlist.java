@@ -160,6 +160,21 @@ public final class Hostlist {
         return contains(nodeName) || (nodeName.contains(".") && contains(shortName(nodeName)));
     }
 
+    /** Whether Slurm wrongly finds this name in the list, as it finds {@code gpu1} in {@code gpu1[0-9]}. */
+    boolean isMistakenFor(String name) {
+        for (Item item : items) {
+            if (item.segments.size() == 1 && item.suffix.isEmpty()) {
+                Segment only = item.segments.get(0);
+                if (only.prefix.equals(name)
+                        && hasNumber(only, 0, 1)
+                        && NUMBERED.matcher(name).matches()) {
+                    return !contains(name);
+                }
+            }
+        }
+        return false;
+    }
+
     static String shortName(String nodeName) {
         int dot = nodeName.indexOf('.');
         return dot < 0 ? nodeName : nodeName.substring(0, dot);

@@ -1,12 +1,15 @@
 package dev.kgres.core.conf;
 
+import dev.kgres.core.finding.Finding;
 import dev.kgres.core.finding.RefusedException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Finds the lines that apply to a node, without a pass over a file that has a line for each. */
 final class NodeIndex {
@@ -52,19 +55,28 @@ final class NodeIndex {
     }
 
     /** In the file's order. */
-    List<ConfLine> linesFor(String nodeName) {
-        return Stream.of(
-                        forAll,
-                        byName.getOrDefault(nodeName, List.of()),
-                        byName.getOrDefault(Hostlist.shortName(nodeName), List.of()),
-                        byList.stream()
-                                .filter(listed -> listed.nodes.matchesNode(nodeName))
-                                .map(Listed::position)
-                                .toList())
-                .flatMap(List::stream)
-                .distinct()
-                .sorted()
-                .map(lines::get)
-                .toList();
+    List<ConfLine> linesFor(String nodeName, Consumer<Finding> findings) {
+        String shortName = Hostlist.shortName(nodeName);
+        SortedSet<Integer> positions = new TreeSet<>(forAll);
+        positions.addAll(byName.getOrDefault(nodeName, List.of()));
+        positions.addAll(byName.getOrDefault(shortName, List.of()));
+        for (Listed listed : byList) {
+            if (listed.nodes.matchesNode(nodeName)) {
+                positions.add(listed.position);
+            } else if (listed.nodes.isMistakenFor(shortName)) {
+                positions.add(listed.position);
+                findings.accept(mistaken(shortName, listed));
+            }
+        }
+        return positions.stream().map(lines::get).toList();
+    }
+
+    private Finding mistaken(String name, Listed listed) {
+        return ConfCode.NODE_NAME_MISTAKEN
+                .finding(
+                        "This line applies to " + name + " too: Slurm finds that name in "
+                                + Spelling.quote(listed.nodes.toString()) + ".",
+                        "Put all digits within the brackets, as in gpu[10-19] for gpu1[0-9].")
+                .at(lines.get(listed.position).source());
     }
 }

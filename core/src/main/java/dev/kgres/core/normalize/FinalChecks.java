@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** What must hold for the list as a whole. */
 final class FinalChecks {
@@ -80,14 +81,14 @@ final class FinalChecks {
 
     /** Slurm's controller drains a node that has fewer than {@code Gres=} says. */
     static void reaches(Gres.Entry entry, List<GresRecord> records, List<DetectedGpu> detected, Report report) {
-        String type = entry.type();
-        // Shares take their GPU's type, whatever Gres= calls them.
-        boolean anyType = type == null || GresNames.isShared(entry.name());
-        long found = records.stream()
-                .filter(record -> record.is(entry.name())
-                        && (anyType || Objects.requireNonNull(type).equalsIgnoreCase(record.type())))
+        List<GresRecord> named =
+                records.stream().filter(record -> record.is(entry.name())).toList();
+        // Slurm tops up a name's devices with units that have no file, and that no pod could be given.
+        boolean needsFiles = named.stream().anyMatch(GresRecord::hasFiles);
+        long found = named.stream()
+                .filter(record -> isOfType(record, entry.type()) && record.hasFiles() == needsFiles)
                 .mapToLong(GresRecord::count)
-                .reduce(0, (sum, count) -> Math.min(entry.count() - sum, count) + sum);
+                .reduce(0, (sum, count) -> sum + Math.min(count, entry.count() - sum));
         if (found < entry.count()) {
             report.add(NormalizeCode.COUNT_BELOW_GRES.finding(
                     "The node must have " + entry.count() + " " + entry.label() + ", but has " + found + ".",
@@ -95,6 +96,11 @@ final class FinalChecks {
                             ? gpuFix(entry, detected)
                             : "Make the lines give that many, or lower the count in gres."));
         }
+    }
+
+    /** Shares take their GPU's type, whatever {@code Gres=} calls them. */
+    private static boolean isOfType(GresRecord record, @Nullable String type) {
+        return type == null || GresNames.isShared(record.name()) || type.equalsIgnoreCase(record.type());
     }
 
     private static String gpuFix(Gres.Entry entry, List<DetectedGpu> detected) {

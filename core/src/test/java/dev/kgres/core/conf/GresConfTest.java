@@ -157,6 +157,15 @@ class GresConfTest {
     }
 
     @Test
+    void aListWhosePrefixIsTheNodesNameAppliesAsInSlurmWithAFinding() {
+        SlurmConfig config = parse("NodeName=n1[0-3] Name=a\nNodeName=n1[1-3],n1[00-03] Name=b")
+                .forNode("n1", null, null);
+
+        assertThat(config.lines()).map(ConfLine::name).containsExactly("a");
+        assertThat(places(config.findings())).containsExactly("gres.conf:1 node-name-mistaken");
+    }
+
+    @Test
     void aNodesOwnAutoDetectBeatsTheLastGlobalOne() {
         GresConf conf = parse("""
                 NodeName=a AutoDetect=off

@@ -41,6 +41,7 @@ class FindingsTest {
             mig  | gpu:1g.10gb:7      | ''                                            | count-below-gres        | MIG layout
             l4s  | gpu:1              | Name=gpu File=/dev/nvidia0 Flags=CountOnly    | count-only-built-in     | detection is not used
             gone | gpu:1              | ''                                            | file-missing            | /dev/absent0
+                 | bw:3               | Name=bw File=/dev/a[0-1]                      | count-below-gres        | but has 2
                  | gpu:2              | ''                                            | gpu-without-file        | 2 gpu
                  | gpu:1              | Name=gpu File=/dev/nvidia[0-3]                | surplus-ignored         | 3 of this line's 4
                  | gpu:t4:1           | Name=gpu File=/dev/nvidia0                    | surplus-ignored         | Add Type=
