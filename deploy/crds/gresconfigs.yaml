@@ -66,10 +66,86 @@ spec:
                 - oneapi
                 - rsmi
                 type: string
+              constrainDevices:
+                description: "cgroup.conf's ConstrainDevices=. If false, a container sees all of the node's offered GPUs. Default: true."
+                type: boolean
+              exclude:
+                description: "Devices to keep out, by device file, UUID or PCI address. The others keep their indexes."
+                items:
+                  type: string
+                  maxLength: 512
+                maxItems: 4096
+                type: array
+              featureLabels:
+                description: Set the nvidia.com/ labels of NVIDIA's GPU feature discovery on each node.
+                type: boolean
+              gpuBind:
+                description: Mount the gpu-bind script into each container that gets GPUs.
+                type: boolean
+              gpuFreq:
+                description: "GPU clocks, as Slurm's --gpu-freq sets them."
+                properties:
+                  allowAnnotation:
+                    description: Let a pod ask for clocks with the annotation kgres.dev/gpu-freq.
+                    type: boolean
+                  default:
+                    description: "The clocks of a pod that asks for none, such as high,memory=high. Default: leave them alone."
+                    maxLength: 256
+                    minLength: 1
+                    type: string
+                type: object
+              gres:
+                description: "slurm.conf's Gres=: what each node must have, such as gpu:a100:8,shard:8. An empty string means nothing. Default: what the lines say, or else detection."
+                maxLength: 16384
+                type: string
               gresConf:
                 description: "The text of gres.conf, in place of lines and autoDetect. Include is refused in a cluster; kgres import inlines it."
                 maxLength: 8388608
                 type: string
+              gresTypes:
+                description: "slurm.conf's GresTypes=, such as gpu,shard. Default: the names in use."
+                maxLength: 4096
+                type: string
+              health:
+                description: Changes to the classes of Xid errors.
+                properties:
+                  faultXids:
+                    description: "Xids that withdraw the device until a reboot, a reset or kgres resume."
+                    items:
+                      type: integer
+                    maxItems: 256
+                    type: array
+                  ignoreXids:
+                    description: "Xids that are only counted, and leave the device healthy."
+                    items:
+                      type: integer
+                    maxItems: 256
+                    type: array
+                type: object
+                x-kubernetes-validations:
+                - message: an Xid cannot be in both ignoreXids and faultXids
+                  rule: "!has(self.ignoreXids) || !has(self.faultXids) || !self.ignoreXids.exists(x, x in self.faultXids)"
+                - message: an Xid is a number from 0 to 65535
+                  rule: "(!has(self.ignoreXids) || self.ignoreXids.all(x, x >= 0 && x <= 65535)) && (!has(self.faultXids) || self.faultXids.all(x, x >= 0 && x <= 65535))"
+              hooks:
+                description: "Programs that run around each holder, as Slurm's Prolog and Epilog do."
+                properties:
+                  epilog:
+                    description: "A file in the chart's hook folder, run once when a holder has ended."
+                    maxLength: 253
+                    pattern: "^[A-Za-z0-9_][A-Za-z0-9._-]*$"
+                    type: string
+                  prolog:
+                    description: "A file in the chart's hook folder, run once before a holder first starts."
+                    maxLength: 253
+                    pattern: "^[A-Za-z0-9_][A-Za-z0-9._-]*$"
+                    type: string
+                  timeoutSeconds:
+                    description: "How long a hook may run. The kubelet waits 30 s for a prolog. Default: 20."
+                    maximum: 25.0
+                    minimum: 1.0
+                    type: integer
+                type: object
               lines:
                 description: "gres.conf as YAML, one entry a line. Default: the GPUs that are detected."
                 items:
@@ -182,90 +258,6 @@ spec:
                     maxProperties: 64
                     type: object
                 type: object
-              paused:
-                description: "Validate this config, and leave its nodes as they are."
-                type: boolean
-              priority:
-                description: "Of the configs that match a node, the one with the highest priority gets it; on a tie, the first by name. Default: 0."
-                maximum: 2.147483647E9
-                minimum: -2.147483648E9
-                type: integer
-              constrainDevices:
-                description: "cgroup.conf's ConstrainDevices=. If false, a container sees all of the node's offered GPUs. Default: true."
-                type: boolean
-              exclude:
-                description: "Devices to keep out, by device file, UUID or PCI address. The others keep their indexes."
-                items:
-                  type: string
-                  maxLength: 512
-                maxItems: 4096
-                type: array
-              featureLabels:
-                description: Set the nvidia.com/ labels of NVIDIA's GPU feature discovery on each node.
-                type: boolean
-              gpuBind:
-                description: Mount the gpu-bind script into each container that gets GPUs.
-                type: boolean
-              gpuFreq:
-                description: "GPU clocks, as Slurm's --gpu-freq sets them."
-                properties:
-                  allowAnnotation:
-                    description: Let a pod ask for clocks with the annotation kgres.dev/gpu-freq.
-                    type: boolean
-                  default:
-                    description: "The clocks of a pod that asks for none, such as high,memory=high. Default: leave them alone."
-                    maxLength: 256
-                    minLength: 1
-                    type: string
-                type: object
-              gres:
-                description: "slurm.conf's Gres=: what each node must have, such as gpu:a100:8,shard:8. An empty string means nothing. Default: what the lines say, or else detection."
-                maxLength: 16384
-                type: string
-              gresTypes:
-                description: "slurm.conf's GresTypes=, such as gpu,shard. Default: the names in use."
-                maxLength: 4096
-                type: string
-              health:
-                description: Changes to the classes of Xid errors.
-                properties:
-                  faultXids:
-                    description: "Xids that withdraw the device until a reboot, a reset or kgres resume."
-                    items:
-                      type: integer
-                    maxItems: 256
-                    type: array
-                  ignoreXids:
-                    description: "Xids that are only counted, and leave the device healthy."
-                    items:
-                      type: integer
-                    maxItems: 256
-                    type: array
-                type: object
-                x-kubernetes-validations:
-                - message: an Xid cannot be in both ignoreXids and faultXids
-                  rule: "!has(self.ignoreXids) || !has(self.faultXids) || !self.ignoreXids.exists(x, x in self.faultXids)"
-                - message: an Xid is a number from 0 to 65535
-                  rule: "(!has(self.ignoreXids) || self.ignoreXids.all(x, x >= 0 && x <= 65535)) && (!has(self.faultXids) || self.faultXids.all(x, x >= 0 && x <= 65535))"
-              hooks:
-                description: "Programs that run around each holder, as Slurm's Prolog and Epilog do."
-                properties:
-                  epilog:
-                    description: "A file in the chart's hook folder, run once when a holder has ended."
-                    maxLength: 253
-                    pattern: "^[A-Za-z0-9_][A-Za-z0-9._-]*$"
-                    type: string
-                  prolog:
-                    description: "A file in the chart's hook folder, run once before a holder first starts."
-                    maxLength: 253
-                    pattern: "^[A-Za-z0-9_][A-Za-z0-9._-]*$"
-                    type: string
-                  timeoutSeconds:
-                    description: "How long a hook may run. The kubelet waits 30 s for a prolog. Default: 20."
-                    maximum: 25.0
-                    minimum: 1.0
-                    type: integer
-                type: object
               nvidia:
                 description: How GPUs are passed to NVIDIA's container runtime.
                 properties:
@@ -324,6 +316,14 @@ spec:
                 - Report
                 - Taint
                 type: string
+              paused:
+                description: "Validate this config, and leave its nodes as they are."
+                type: boolean
+              priority:
+                description: "Of the configs that match a node, the one with the highest priority gets it; on a tie, the first by name. Default: 0."
+                maximum: 2.147483647E9
+                minimum: -2.147483648E9
+                type: integer
               resourceNames:
                 additionalProperties:
                   type: string

@@ -28,17 +28,17 @@ public record DeviceOrders(SortedMap<String, String> reasons, SortedMap<String, 
                         .map(tokens -> new DeviceOrders(reasons, tokens)));
     }
 
-    public DeviceOrders drain(String device, String reason) {
+    public DeviceOrders drain(List<String> devices, String reason) {
         SortedMap<String, String> drained = new TreeMap<>(reasons);
-        drained.put(device, reason);
+        devices.forEach(device -> drained.put(device, reason));
         return new DeviceOrders(drained, tokens);
     }
 
-    public DeviceOrders resume(String device, String token) {
+    public DeviceOrders resume(List<String> devices, String token) {
         SortedMap<String, String> drained = new TreeMap<>(reasons);
         SortedMap<String, String> resumed = new TreeMap<>(tokens);
-        drained.remove(device);
-        resumed.put(device, token);
+        devices.forEach(drained::remove);
+        devices.forEach(device -> resumed.put(device, token));
         return new DeviceOrders(drained, resumed);
     }
 

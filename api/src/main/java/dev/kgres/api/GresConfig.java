@@ -2,6 +2,8 @@ package dev.kgres.api;
 
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Categories;
@@ -55,6 +57,8 @@ public final class GresConfig extends CustomResource<GresConfigSpec, GresConfigS
 
     /** Never null: a config without a spec has an empty one. */
     @Override
+    @JsonSerialize(converter = FlatSpec.Writer.class)
+    @JsonDeserialize(converter = FlatSpec.Reader.class)
     public GresConfigSpec getSpec() {
         return spec == null ? GresConfigSpec.EMPTY : spec;
     }

@@ -24,6 +24,10 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(
         value = "!has(self.gresConf) || !has(self.autoDetect)",
         message = "gresConf stands in place of autoDetect: write AutoDetect= in gresConf")
+@ValidationRule(
+        value = "!has(self.resourceNames) || self.resourceNames.all(key, self.resourceNames[key].matches("
+                + "'^[a-z0-9]([-.a-z0-9]*[a-z0-9])?/[A-Za-z0-9]([-._A-Za-z0-9]{0,61}[A-Za-z0-9])?$'))",
+        message = "each of resourceNames must be DOMAIN/NAME, such as example.org/a100")
 public record GresConfigSpec(
         @JsonPropertyDescription("The labels that a node must have. With nodeNames, both must match.") @Nullable
         NodeSelector nodeSelector,

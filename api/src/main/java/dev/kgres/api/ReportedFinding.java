@@ -2,8 +2,10 @@ package dev.kgres.api;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.kgres.core.finding.Finding;
+import dev.kgres.core.finding.Severity;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,12 @@ public record ReportedFinding(
     public ReportedFinding {
         message = Absent.asEmpty(message);
         fix = Absent.asEmpty(fix);
+    }
+
+    /** For showing it as the commands show their own. */
+    public Finding toFinding() {
+        Severity grade = Severity.valueOf(severity.toUpperCase(Locale.ROOT));
+        return new Finding(grade, code, null, line == null ? device : line, message, fix);
     }
 
     /** The gravest findings, as many as a status holds. */

@@ -7,17 +7,12 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Size;
-import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The fields of a GresConfig that reach each of its nodes unchanged. */
 @Part
-@ValidationRule(
-        value = "!has(self.resourceNames) || self.resourceNames.all(key, self.resourceNames[key].matches("
-                + "'^[a-z0-9]([-.a-z0-9]*[a-z0-9])?/[A-Za-z0-9]([-._A-Za-z0-9]{0,61}[A-Za-z0-9])?$'))",
-        message = "each of resourceNames must be DOMAIN/NAME, such as example.org/a100")
 public record Settings(
         @JsonPropertyDescription("slurm.conf's Gres=: what each node must have, such as gpu:a100:8,shard:8. An empty"
                 + " string means nothing. Default: what the lines say, or else detection.")

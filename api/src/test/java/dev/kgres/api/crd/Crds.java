@@ -2,8 +2,11 @@ package dev.kgres.api.crd;
 
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.Converter;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.kgres.api.GresConfig;
@@ -18,6 +21,7 @@ import io.fabric8.crdv2.generator.CustomResourceInfo;
 import io.fabric8.crdv2.generator.ResolvingContext;
 import io.fabric8.crdv2.generator.v1.CustomResourceHandler;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 
 /** Runs fabric8's generator, and adds what it leaves out. */
@@ -29,10 +33,15 @@ final class Crds {
 
     private Crds() {}
 
+    /** Lets the generator see the spec's fields. */
+    interface UnconvertedSpec {
+        @JsonSerialize(converter = Converter.None.class)
+        GresConfigSpec getSpec();
+    }
+
     static ObjectNode gresConfigs() {
         ObjectNode crd = generate(GresConfig.class, GresConfigSpec.class, GresConfigStatus.class);
         ObjectNode spec = schema(crd).withObject("/properties/spec");
-        unwrap(spec, "settings");
         boundItems(spec);
         return crd;
     }
@@ -55,7 +64,9 @@ final class Crds {
 
     private static ObjectNode generate(Class<? extends HasMetadata> type, Class<?> spec, Class<?> status) {
         CustomResourceHandler handler = new CustomResourceHandler();
-        handler.handle(CustomResourceInfo.fromClass(type), ResolvingContext.defaultResolvingContext(false));
+        ObjectMapper plain = new ObjectMapper().addMixIn(GresConfig.class, UnconvertedSpec.class);
+        handler.handle(
+                CustomResourceInfo.fromClass(type), new ResolvingContext(plain, new KubernetesSerialization(), false));
         ObjectNode crd =
                 YAML.valueToTree(handler.finish().findFirst().orElseThrow().getKey());
         describe(schema(crd), type);
@@ -80,13 +91,6 @@ final class Crds {
                     .filter(column -> column.get("name").asText().equals(declared.name()))
                     .forEach(columns::add);
         }
-    }
-
-    /** The generator does not know JsonUnwrapped. */
-    private static void unwrap(ObjectNode schema, String field) {
-        ObjectNode inner = (ObjectNode) schema.withObject("/properties").remove(field);
-        schema.withObject("/properties").setAll(inner.withObject("/properties"));
-        schema.withArray("/x-kubernetes-validations").addAll(inner.withArray("/x-kubernetes-validations"));
     }
 
     /** No annotation reaches the strings inside a list or a map. */

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** A field of a CRD, by its path such as {@code spec.lines[].name}. */
 record Field(String path, JsonNode schema, boolean required) {
@@ -36,13 +35,15 @@ record Field(String path, JsonNode schema, boolean required) {
         return type(schema);
     }
 
+    List<String> values() {
+        JsonNode values = schema.has("items") ? schema.at("/items/enum") : schema.path("enum");
+        return values.valueStream().map(JsonNode::asText).toList();
+    }
+
     String limits() {
         List<String> limits = new ArrayList<>(required ? List.of("required") : List.of());
-        JsonNode values = schema.has("items") ? schema.at("/items/enum") : schema.path("enum");
-        if (!values.isEmpty()) {
-            limits.add(values.valueStream()
-                    .map(value -> "`" + value.asText() + "`")
-                    .collect(Collectors.joining(", ")));
+        if (!values().isEmpty()) {
+            limits.add("`" + String.join("`, `", values()) + "`");
         }
         for (String bound : List.of("minimum", "maximum", "maxLength", "maxItems", "maxProperties")) {
             if (schema.has(bound)) {
