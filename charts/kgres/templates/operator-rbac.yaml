@@ -1,0 +1,51 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: kgres-operator
+  namespace: {{ .Release.Namespace }}
+  labels: {{- include "kgres.labels" . | nindent 4 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kgres-operator
+  labels: {{- include "kgres.labels" . | nindent 4 }}
+rules:
+  - {apiGroups: [kgres.dev], resources: [gresconfigs], verbs: [list, watch]}
+  - {apiGroups: [kgres.dev], resources: [gresconfigs/status], verbs: [patch]}
+  - {apiGroups: [kgres.dev], resources: [gresnodes], verbs: [list, watch, create, patch, delete]}
+  - {apiGroups: [""], resources: [nodes], verbs: [list, watch, patch]}
+  # For count-only GRES: their capacity, and how much of it pods use before it is lowered.
+  - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
+  - {apiGroups: [""], resources: [pods], verbs: [list]}
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: kgres-operator
+  labels: {{- include "kgres.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: kgres-operator}
+subjects:
+  - {kind: ServiceAccount, name: kgres-operator, namespace: {{ .Release.Namespace }}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: kgres-operator
+  namespace: {{ .Release.Namespace }}
+  labels: {{- include "kgres.labels" . | nindent 4 }}
+rules:
+  # Leader election. A create cannot be limited by name.
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [kgres-operator], verbs: [get, update, patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: kgres-operator
+  namespace: {{ .Release.Namespace }}
+  labels: {{- include "kgres.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: kgres-operator}
+subjects:
+  - {kind: ServiceAccount, name: kgres-operator, namespace: {{ .Release.Namespace }}}

@@ -1,0 +1,43 @@
+package dev.kgres.operator.cluster;
+
+import dev.kgres.api.GresConfig;
+import dev.kgres.api.GresNode;
+import io.fabric8.kubernetes.api.model.Node;
+import jakarta.inject.Singleton;
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** The three caches that both controllers read. */
+@Singleton
+public final class Cluster {
+    /** Objects in one page of a list. A page is in memory whole, before its objects are digested. */
+    public static final long PAGE = 100;
+
+    private final AtomicBoolean changed = new AtomicBoolean();
+    private final Digests<Node, NodeFacts> nodes =
+            new Digests<>(Node::new, (node, before) -> NodeFacts.of(node), this::touch);
+    private final Digests<GresNode, Report> reports =
+            new Digests<>(GresNode::new, (node, before) -> Report.of(node, before, Instant.now()), this::touch);
+    private final Digests<GresConfig, Claimant> claimants = new Digests<>(GresConfig::new, Claimant::of, this::touch);
+
+    public Digests<Node, NodeFacts> nodes() {
+        return nodes;
+    }
+
+    public Digests<GresNode, Report> reports() {
+        return reports;
+    }
+
+    public Digests<GresConfig, Claimant> claimants() {
+        return claimants;
+    }
+
+    /** Whether any digest has changed since the last call. */
+    public boolean takeChange() {
+        return changed.getAndSet(false);
+    }
+
+    private void touch() {
+        changed.set(true);
+    }
+}

@@ -1,0 +1,80 @@
+package dev.kgres.operator.cluster;
+
+import static dev.kgres.api.GresNodeStatus.APPLIED;
+import static dev.kgres.api.GresNodeStatus.MISMATCH;
+import static dev.kgres.api.GresNodeStatus.READY;
+import static dev.kgres.api.GresNodeStatus.RETIRED;
+
+import dev.kgres.api.Condition;
+import dev.kgres.api.GresNode;
+import dev.kgres.api.GresNodeSpec;
+import dev.kgres.api.GresNodeStatus;
+import dev.kgres.operator.discovery.FeatureLabels;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The digest of a GresNode.
+ *
+ * @param owners the UIDs of its owners
+ * @param retiringSince when this process first saw it retiring
+ * @param answer null until the plugin has written a status
+ */
+public record Report(
+        GresNodeSpec spec,
+        List<String> owners,
+        @Nullable Instant retiringSince,
+        @Nullable Answer answer) {
+
+    /**
+     * What the plugin says.
+     *
+     * @param current whether it speaks of the present spec
+     */
+    public record Answer(
+            boolean current,
+            boolean applied,
+            boolean ready,
+            boolean mismatch,
+            boolean retired,
+            List<GresNodeStatus.Counted> counted,
+            Map<String, String> featureLabels) {}
+
+    public static Report of(GresNode node, Optional<Report> before, Instant now) {
+        GresNodeSpec spec = node.getSpec();
+        return new Report(
+                spec,
+                node.getMetadata().getOwnerReferences().stream()
+                        .map(OwnerReference::getUid)
+                        .toList(),
+                spec.retiring() ? before.map(Report::retiringSince).orElse(now) : null,
+                node.getStatus() == null ? null : answer(node, node.getStatus()));
+    }
+
+    /** Whether this node has that config's spec, of whatever generation, and is to keep it. */
+    public boolean follows(String configName) {
+        return !spec.retiring() && spec.source().name().equals(configName);
+    }
+
+    private static Answer answer(GresNode node, GresNodeStatus status) {
+        Optional<Condition> ready = Condition.find(status.conditions(), READY);
+        return new Answer(
+                status.observedGeneration() == node.getMetadata().getGeneration(),
+                holds(status, APPLIED),
+                holds(status, READY),
+                ready.filter(it -> !it.holds() && it.reason().equals(MISMATCH)).isPresent(),
+                holds(status, RETIRED),
+                status.counted(),
+                node.getSpec().settings().featureLabels() ? NodeFacts.shared(FeatureLabels.of(status)) : Map.of());
+    }
+
+    private static boolean holds(GresNodeStatus status, String type) {
+        return Condition.find(status.conditions(), type)
+                .filter(Condition::holds)
+                .isPresent();
+    }
+}

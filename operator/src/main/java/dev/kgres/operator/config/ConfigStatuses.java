@@ -1,0 +1,129 @@
+package dev.kgres.operator.config;
+
+import static dev.kgres.api.GresConfigStatus.CONFLICT;
+import static dev.kgres.api.GresConfigStatus.READY;
+import static dev.kgres.api.GresConfigStatus.VALID;
+
+import dev.kgres.api.Condition;
+import dev.kgres.api.GresConfigStatus;
+import dev.kgres.api.ReportedFinding;
+import dev.kgres.core.finding.Finding;
+import dev.kgres.operator.cluster.Claimant;
+import dev.kgres.operator.cluster.Claims;
+import dev.kgres.operator.cluster.NodeFacts;
+import dev.kgres.operator.cluster.Note;
+import dev.kgres.operator.cluster.Report;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The one place that builds a GresConfig's status. */
+record ConfigStatuses(List<NodeFacts> nodes, Function<String, Optional<Report>> reports, List<Claimant> claimants) {
+    private static final int NAMED = 5;
+
+    GresConfigStatus of(Claimant pending, List<Condition> previous, Instant now) {
+        List<Finding> findings = pending.config()
+                .findings(nodes.stream()
+                        .filter(pending::selects)
+                        .map(NodeFacts::name)
+                        .sorted()
+                        .toList());
+        List<Finding> errors = findings.stream().filter(Finding::isError).toList();
+        Claimant config = pending.judged(errors.isEmpty());
+        Tally tally = tally(config);
+        long generation = config.config().source().generation();
+        return new GresConfigStatus(
+                generation,
+                Stream.of(
+                                valid(errors, generation),
+                                ready(config, errors.isEmpty(), tally, generation),
+                                conflict(config, tally, generation))
+                        .map(condition -> condition.since(previous, now))
+                        .toList(),
+                tally.matched,
+                tally.updated,
+                tally.ready,
+                tally.failing.size(),
+                tally.overridden,
+                ReportedFinding.capped(findings));
+    }
+
+    /** One event for each generation's verdict, and one when a tie begins. */
+    static List<Note> notes(List<Condition> before, List<Condition> after) {
+        List<Note> notes = new ArrayList<>();
+        for (Condition now : after) {
+            Optional<Condition> then = Condition.find(before, now.type());
+            boolean turned = then.filter(it -> it.holds() == now.holds()).isEmpty();
+            boolean edited = then.filter(it -> it.observedGeneration() == now.observedGeneration())
+                    .isEmpty();
+            if (now.type().equals(VALID) && (turned || edited)) {
+                notes.add(new Note(!now.holds(), now.reason(), now.message()));
+            } else if (now.type().equals(CONFLICT) && turned && now.holds()) {
+                notes.add(Note.warning(now.reason(), now.message()));
+            }
+        }
+        return notes;
+    }
+
+    private Tally tally(Claimant config) {
+        List<Claimant> all = Stream.concat(
+                        Stream.of(config),
+                        claimants.stream().filter(other -> !other.name().equals(config.name())))
+                .toList();
+        Tally tally = new Tally(config);
+        nodes.forEach(
+                node -> tally.add(new Claims(node, reports.apply(node.name()).orElse(null), all)));
+        return tally;
+    }
+
+    private static Condition valid(List<Finding> errors, long generation) {
+        if (errors.isEmpty()) {
+            return Condition.of(VALID, true, "Valid", "Generation " + generation + " is valid.", generation);
+        }
+        String causes = errors.stream().limit(NAMED).map(Finding::oneLine).collect(Collectors.joining("; "));
+        return Condition.of(VALID, false, "Invalid", causes, generation);
+    }
+
+    private static Condition ready(Claimant config, boolean valid, Tally tally, long generation) {
+        if (!valid) {
+            return Condition.of(READY, false, "Invalid", "Its nodes keep their last good spec.", generation);
+        }
+        if (config.config().spec().paused()) {
+            return Condition.of(READY, false, "Paused", "Its nodes are left as they are.", generation);
+        }
+        if (tally.matched == 0) {
+            String cause = tally.overridden == 0 ? "It selects no node." : "Other configs have all of its nodes.";
+            return Condition.of(READY, false, "NoNodes", cause, generation);
+        }
+        if (!tally.failing.isEmpty()) {
+            String message = "Failing: " + some(tally.failing) + ". kgres status NODE tells why.";
+            return Condition.of(READY, false, "NodesFailing", message, generation);
+        }
+        boolean done = tally.updated == tally.matched;
+        String message = "%d of %d nodes have applied it.".formatted(tally.updated, tally.matched);
+        return Condition.of(READY, done, done ? "Ready" : "Updating", message, generation);
+    }
+
+    private static Condition conflict(Claimant config, Tally tally, long generation) {
+        if (tally.tied.isEmpty()) {
+            return Condition.of(CONFLICT, false, "NoConflict", "No config ties with it for a node.", generation);
+        }
+        String message = "It ties with %s for %s. The first by name wins, so it %s. Give one a higher priority."
+                .formatted(some(tally.rivals), some(tally.tied), outcome(config.name(), tally));
+        return Condition.of(CONFLICT, true, "SamePriority", message, generation);
+    }
+
+    private static String outcome(String name, Tally tally) {
+        return name.compareTo(tally.rivals.first()) < 0 ? "has them" : "loses to " + tally.rivals.first();
+    }
+
+    private static String some(Collection<String> names) {
+        String first = names.stream().limit(NAMED).collect(Collectors.joining(", "));
+        return names.size() <= NAMED ? first : first + " and " + (names.size() - NAMED) + " more";
+    }
+}

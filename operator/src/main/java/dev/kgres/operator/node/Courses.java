@@ -1,0 +1,99 @@
+package dev.kgres.operator.node;
+
+import dev.kgres.api.DeviceOrders;
+import dev.kgres.api.GresNodeSpec;
+import dev.kgres.core.finding.RefusedException;
+import dev.kgres.operator.cluster.Claimant;
+import dev.kgres.operator.cluster.Claimant.Standing;
+import dev.kgres.operator.cluster.Claims;
+import dev.kgres.operator.cluster.NodeFacts;
+import dev.kgres.operator.cluster.Note;
+import dev.kgres.operator.cluster.Report;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Decides each node's course. */
+record Courses(Duration retireTimeout) {
+
+    /**
+     * NVIDIA's driver manager pauses a component by adding this to the value of its label. It leaves "false" alone,
+     * so a site that has turned NVIDIA's plugin off shows the pause only on another of these.
+     */
+    private static final String PAUSED = "paused-for-driver-upgrade";
+
+    private static final List<String> DEPLOY_LABELS = List.of(
+            "nvidia.com/gpu.deploy.client",
+            "nvidia.com/gpu.deploy.device-plugin",
+            "nvidia.com/gpu.deploy.container-toolkit",
+            "nvidia.com/gpu.deploy.operator-validator");
+
+    Course of(Claims claims, Instant now) {
+        if (claims.undecided()) {
+            return new Course.Undecided();
+        }
+        NodeFacts node = claims.node();
+        Report report = claims.report();
+        List<Claims.Claim> ranked = claims.ranked();
+        if (ranked.isEmpty()) {
+            return report == null ? new Course.Release(null) : retire(node, report, now);
+        }
+        Optional<GresNodeSpec> fresh = specOf(ranked.get(0).claimant(), node);
+        if (fresh.isPresent()) {
+            return new Course.Serve(relay(fresh.get(), node, report, false));
+        }
+        return report == null
+                ? new Course.Release(null)
+                : new Course.Serve(
+                        relay(report.spec(), node, report, report.spec().retiring()));
+    }
+
+    /** Empty also for a node that has just joined with invalid lines, until its config's status says so. */
+    private static Optional<GresNodeSpec> specOf(Claimant winner, NodeFacts node) {
+        try {
+            return winner.standing() == Standing.ACTIVE
+                    ? Optional.of(winner.config().specFor(node.name()))
+                    : Optional.empty();
+        } catch (RefusedException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** A plugin that answers is waited for as long as its holders run. Only silence times out. */
+    private Course retire(NodeFacts node, Report report, Instant now) {
+        GresNodeSpec spec = relay(report.spec(), node, report, true);
+        Report.Answer answer = report.answer();
+        if (answer != null && answer.current() && report.spec().retiring()) {
+            if (answer.retired()) {
+                return new Course.Release(Note.normal("Retired", "Its devices have no holders. kgres has let go."));
+            }
+            if (node.ready()) {
+                return new Course.Retire(spec, null);
+            }
+        }
+        Instant since = Objects.requireNonNullElse(report.retiringSince(), now);
+        Instant deadline = since.plus(retireTimeout);
+        if (deadline.isAfter(now)) {
+            return new Course.Retire(spec, Duration.between(now, deadline));
+        }
+        return new Course.Release(Note.warning(
+                "RetireTimedOut",
+                "It is down or its plugin is silent, and has been retiring for over %d s. kgres has let go."
+                        .formatted(retireTimeout.toSeconds())));
+    }
+
+    /** Damaged annotations must not undo a drain, so the last orders then stand. */
+    private static GresNodeSpec relay(GresNodeSpec spec, NodeFacts node, @Nullable Report report, boolean retiring) {
+        GresNodeSpec last = report == null ? spec : report.spec();
+        Optional<DeviceOrders> orders = DeviceOrders.read(node.annotations());
+        return spec.relaying(
+                orders.map(DeviceOrders::drains).orElse(last.drains()),
+                orders.map(DeviceOrders::resumes).orElse(last.resumes()),
+                retiring,
+                DEPLOY_LABELS.stream()
+                        .anyMatch(label -> node.labels().getOrDefault(label, "").contains(PAUSED)));
+    }
+}

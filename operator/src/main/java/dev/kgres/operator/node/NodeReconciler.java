@@ -1,0 +1,130 @@
+package dev.kgres.operator.node;
+
+import dev.kgres.api.GresConfig;
+import dev.kgres.api.GresNode;
+import dev.kgres.operator.cluster.Claimant;
+import dev.kgres.operator.cluster.Claimant.Standing;
+import dev.kgres.operator.cluster.Claims;
+import dev.kgres.operator.cluster.Cluster;
+import dev.kgres.operator.cluster.Digests;
+import dev.kgres.operator.cluster.NodeFacts;
+import dev.kgres.operator.cluster.Report;
+import dev.kgres.operator.cluster.Writes;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import io.javaoperatorsdk.operator.processing.event.source.SecondaryToPrimaryMapper;
+import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
+
+/** Brings one node in line with the config that has it. */
+@Singleton
+public final class NodeReconciler implements Reconciler<Node> {
+    private static final Duration SOON = Duration.ofMillis(500);
+
+    private final Cluster cluster;
+    private final Writes writes;
+    private final Courses courses;
+    private final Counter reconciles;
+
+    @Inject
+    NodeReconciler(
+            Cluster cluster,
+            Writes writes,
+            MeterRegistry meters,
+            @ConfigProperty(name = "kgres.retire-timeout-seconds") long retireTimeoutSeconds) {
+        this.cluster = cluster;
+        this.writes = writes;
+        this.courses = new Courses(Duration.ofSeconds(retireTimeoutSeconds));
+        this.reconciles = meters.counter("kgres.operator.reconciles", "kind", "Node");
+    }
+
+    /** The SDK's argument is as old as the event that queued it, so the node is read from the cache again. */
+    @Override
+    public UpdateControl<Node> reconcile(Node queued, Context<Node> context) {
+        reconciles.increment();
+        UpdateControl<Node> control = UpdateControl.noUpdate();
+        try {
+            cluster.nodes()
+                    .entry(queued.getMetadata().getName())
+                    .flatMap(node -> follow(node, context))
+                    .ifPresent(control::rescheduleAfter);
+        } catch (KubernetesClientException e) {
+            if (!Writes.wasStale(e)) {
+                throw e;
+            }
+            control.rescheduleAfter(SOON);
+        }
+        return control;
+    }
+
+    /** Returns when to look again, if no event would tell. */
+    private Optional<Duration> follow(Digests.Entry<Node, NodeFacts> node, Context<Node> context) {
+        NodeFacts facts = node.digest();
+        Report report = cluster.reports().digest(facts.name()).orElse(null);
+        NodeWriter writer = new NodeWriter(context.getClient(), writes, node.stub(), facts, report);
+        Course course = courses.of(new Claims(facts, report, cluster.claimants().all()), Instant.now());
+        if (course instanceof Course.Serve serve) {
+            return writer.serve(serve.spec());
+        }
+        if (course instanceof Course.Retire retire) {
+            return writer.serve(retire.spec()).or(() -> Optional.ofNullable(retire.patience()));
+        }
+        return course instanceof Course.Release release ? writer.release(release.note()) : Optional.of(SOON);
+    }
+
+    @Override
+    public List<EventSource<?, Node>> prepareEventSources(EventSourceContext<Node> context) {
+        return List.of(
+                watch(GresNode.class, cluster.reports(), node -> Set.of(ResourceID.fromResource(node)), context),
+                watch(GresConfig.class, cluster.claimants(), this::nodesOf, context));
+    }
+
+    /** The nodes that a config selects or has. Without a verdict it can change none of them. */
+    private Set<ResourceID> nodesOf(GresConfig config) {
+        String name = config.getMetadata().getName();
+        Optional<Claimant> claimant = cluster.claimants().digest(name);
+        if (claimant.filter(it -> it.standing() == Standing.PENDING).isPresent()) {
+            return Set.of();
+        }
+        return cluster.nodes().all().stream()
+                .filter(node -> claimant.filter(it -> it.selects(node)).isPresent()
+                        || cluster.reports()
+                                .digest(node.name())
+                                .filter(report -> report.follows(name))
+                                .isPresent())
+                .map(node -> new ResourceID(node.name()))
+                .collect(Collectors.toSet());
+    }
+
+    /** The reconciler reads the digests itself. An empty mapper from Nodes spares the SDK's index of the reverse. */
+    private static <R extends HasMetadata> InformerEventSource<R, Node> watch(
+            Class<R> type, Digests<R, ?> store, SecondaryToPrimaryMapper<R> nodes, EventSourceContext<Node> context) {
+        return new InformerEventSource<>(
+                InformerEventSourceConfiguration.from(type, Node.class)
+                        .withItemStore(store)
+                        .withInformerListLimit(Cluster.PAGE)
+                        .withOnUpdateFilter(store::changed)
+                        .withSecondaryToPrimaryMapper(nodes)
+                        .withPrimaryToSecondaryMapper(node -> Set.of())
+                        .build(),
+                context);
+    }
+}

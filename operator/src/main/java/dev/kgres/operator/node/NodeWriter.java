@@ -1,0 +1,99 @@
+package dev.kgres.operator.node;
+
+import dev.kgres.api.DeviceOrders;
+import dev.kgres.api.GresNode;
+import dev.kgres.api.GresNodeSpec;
+import dev.kgres.operator.cluster.NodeFacts;
+import dev.kgres.operator.cluster.Note;
+import dev.kgres.operator.cluster.Report;
+import dev.kgres.operator.cluster.Writes;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Writes what differs for one node, and nothing else. Each method returns when to look again, if it must. */
+record NodeWriter(
+        KubernetesClient client,
+        Writes writes,
+        Node stub,
+        NodeFacts node,
+        @Nullable Report report) {
+
+    /** Pods are not watched: they matter only while capacity waits to be lowered. */
+    private static final Duration POD_POLL = Duration.ofSeconds(5);
+
+    Optional<Duration> serve(GresNodeSpec spec) {
+        writeSpec(spec);
+        if (DeviceOrders.read(node.annotations()).isEmpty()) {
+            writes.tell(stub, NodeNotes.DAMAGED_ORDERS);
+        }
+        return mark(Marks.wanted(spec, report == null ? null : report.answer(), Marks.on(node)));
+    }
+
+    /** The GresNode goes last, so that an operator which dies here finds the retirement again. */
+    Optional<Duration> release(@Nullable Note note) {
+        Optional<Duration> again = mark(Marks.NONE);
+        if (report != null && note != null) {
+            writes.delete(GresNode.of(node.name(), report.spec()));
+            writes.tell(stub, note);
+        }
+        return again;
+    }
+
+    /** The plugin's status writes change the resource version, so the patch names none. The spec has one writer. */
+    private void writeSpec(GresNodeSpec spec) {
+        if (report != null && report.spec().equals(spec) && report.owners().contains(node.uid())) {
+            return;
+        }
+        List<OwnerReference> owner = List.of(new OwnerReferenceBuilder()
+                .withApiVersion("v1")
+                .withKind("Node")
+                .withName(node.name())
+                .withUid(node.uid())
+                .withController()
+                .build());
+        GresNode gresNode = GresNode.of(node.name(), spec);
+        if (report == null) {
+            gresNode.getMetadata().setOwnerReferences(owner);
+            writes.create(gresNode);
+        } else {
+            writes.set(gresNode, Map.of("/spec", spec, "/metadata/ownerReferences", owner));
+        }
+        NodeNotes.onSpec(report == null ? null : report.spec(), spec).forEach(note -> writes.tell(stub, note));
+    }
+
+    private Optional<Duration> mark(Marks wanted) {
+        Marks present = Marks.on(node);
+        Marks spared = wanted.lowers(present)
+                ? wanted.sparing(Usage.of(present.capacity().keySet(), runningPods()), present)
+                : wanted;
+        boolean held = !spared.equals(wanted);
+        NodePatch.metadata(node, stub.getMetadata().getResourceVersion(), spared)
+                .ifPresent(patch -> writes.merge(stub, patch));
+        NodeNotes.onTaint(present, spared).ifPresent(note -> writes.tell(stub, note));
+        NodePatch.capacity(node, spared).ifPresent(patch -> {
+            writes.mergeStatus(stub, patch);
+            if (held) {
+                writes.tell(stub, NodeNotes.capacityHeld(wanted, spared));
+            }
+        });
+        return held ? Optional.of(POD_POLL) : Optional.empty();
+    }
+
+    private List<Pod> runningPods() {
+        return client.pods()
+                .inAnyNamespace()
+                .withField("spec.nodeName", node.name())
+                .withoutField("status.phase", "Succeeded")
+                .withoutField("status.phase", "Failed")
+                .list()
+                .getItems();
+    }
+}
