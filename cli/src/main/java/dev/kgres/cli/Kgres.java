@@ -1,5 +1,8 @@
 package dev.kgres.cli;
 
+import dev.kgres.cli.cluster.DrainCommand;
+import dev.kgres.cli.cluster.ResumeCommand;
+import dev.kgres.cli.cluster.StatusCommand;
 import dev.kgres.cli.detect.DetectCommand;
 import dev.kgres.cli.env.EnvCommand;
 import dev.kgres.cli.importing.ImportCommand;
@@ -33,7 +36,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
         sortSynopsis = false,
         usageHelpWidth = 100)
 public final class Kgres {
-    private static final List<String> COMMANDS = List.of("plan", "env", "detect", "import");
+    private static final List<String> COMMANDS =
+            List.of("plan", "env", "detect", "import", "status", "drain", "resume");
 
     private Kgres() {}
 
@@ -77,6 +81,9 @@ public final class Kgres {
             case "env" -> new EnvCommand();
             case "detect" -> new DetectCommand();
             case "import" -> new ImportCommand();
+            case "status" -> new StatusCommand();
+            case "drain" -> new DrainCommand();
+            case "resume" -> new ResumeCommand();
             default -> throw new IllegalArgumentException(name);
         };
     }

@@ -1,0 +1,28 @@
+package dev.kgres.cli.cluster;
+
+import dev.kgres.core.finding.Code;
+import dev.kgres.core.finding.Severity;
+
+/** Why a command could not do its work in a cluster. */
+public enum ClusterCode implements Code {
+    CLUSTER_UNUSABLE("The API server cannot be reached, refuses the request, or has no kgres."),
+    NODE_NOT_MANAGED("A node has no GresNode."),
+    DEVICE_NOT_ON_NODE("A node reports no such device."),
+    DRAINS_UNREADABLE("A Node's kgres.dev/drains or kgres.dev/resumes annotation has been damaged.");
+
+    private final String meaning;
+
+    ClusterCode(String meaning) {
+        this.meaning = meaning;
+    }
+
+    @Override
+    public Severity severity() {
+        return Severity.ERROR;
+    }
+
+    @Override
+    public String meaning() {
+        return meaning;
+    }
+}

@@ -1,0 +1,91 @@
+package dev.kgres.cli.cluster;
+
+import static dev.kgres.cli.cluster.ClusterCode.DRAINS_UNREADABLE;
+import static dev.kgres.cli.cluster.ClusterCode.NODE_NOT_MANAGED;
+
+import dev.kgres.api.DeviceOrders;
+import dev.kgres.api.GresNode;
+import dev.kgres.core.finding.RefusedException;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.net.HttpURLConnection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+
+/** A cluster's managed nodes. */
+public record GresNodes(KubernetesClient client) {
+    private static final long PAGE = 200;
+    private static final int TRIES = 10;
+
+    /** By name, a page at a time, since thousands would not fit in memory at once. */
+    public void forEach(Consumer<GresNode> action) {
+        String next = null;
+        do {
+            var page = client.resources(GresNode.class)
+                    .list(new ListOptionsBuilder()
+                            .withLimit(PAGE)
+                            .withContinue(next)
+                            .build());
+            page.getItems().forEach(action);
+            next = page.getMetadata().getContinue();
+        } while (next != null && !next.isEmpty());
+    }
+
+    GresNode named(String name) {
+        List<GresNode> found = client.resources(GresNode.class)
+                .withField("metadata.name", name)
+                .list()
+                .getItems();
+        if (found.isEmpty()) {
+            throw notManaged(name);
+        }
+        return found.get(0);
+    }
+
+    /** Changes the Node's drains and resumes, beside whoever else is changing them. */
+    void order(String name, UnaryOperator<DeviceOrders> change) {
+        for (int tries = 1; ; tries++) {
+            try {
+                write(name, change);
+                return;
+            } catch (KubernetesClientException e) {
+                if (e.getCode() != HttpURLConnection.HTTP_CONFLICT || tries == TRIES) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private void write(String name, UnaryOperator<DeviceOrders> change) {
+        Node node = client.nodes().withName(name).get();
+        if (node == null) {
+            throw notManaged(name);
+        }
+        DeviceOrders orders = DeviceOrders.read(node.getMetadata().getAnnotations())
+                .orElseThrow(() -> new RefusedException(DRAINS_UNREADABLE.finding(
+                        "%s or %s of Node %s is not a JSON object of texts."
+                                .formatted(DeviceOrders.DRAINS, DeviceOrders.RESUMES, name),
+                        "Correct the annotation with kubectl, or remove it.")));
+        var patch = new Patch(new Metadata(
+                node.getMetadata().getResourceVersion(), change.apply(orders).annotations()));
+        client.resource(node)
+                .patch(
+                        PatchContext.of(PatchType.JSON_MERGE),
+                        client.getKubernetesSerialization().asJson(patch));
+    }
+
+    private static RefusedException notManaged(String name) {
+        return new RefusedException(NODE_NOT_MANAGED.finding(
+                "There is no node " + name + ", or no GresConfig has it.", "kgres status lists the managed nodes."));
+    }
+
+    record Patch(Metadata metadata) {}
+
+    record Metadata(String resourceVersion, Map<String, String> annotations) {}
+}

@@ -1,0 +1,125 @@
+package dev.kgres.cli.cluster;
+
+import dev.kgres.api.Condition;
+import dev.kgres.api.DeviceStatus;
+import dev.kgres.api.GresNode;
+import dev.kgres.api.GresNodeSpec;
+import dev.kgres.api.GresNodeStatus;
+import dev.kgres.api.ReportedFinding;
+import dev.kgres.cli.output.Output;
+import dev.kgres.cli.output.Style;
+import dev.kgres.cli.output.Table;
+
+/** One node in full. */
+final class NodeView {
+    private NodeView() {}
+
+    static void print(GresNode node, Output output) {
+        String name = node.getMetadata().getName();
+        GresNodeSpec.Source source = node.getSpec().source();
+        output.line(
+                Style.BOLD,
+                "%s: %s, with GresConfig %s (generation %d)"
+                        .formatted(name, state(node), source.name(), source.generation()));
+        GresNodeStatus status = node.getStatus();
+        if (status == null) {
+            output.line("Its plugin has not reported. Look at the kgres-device-plugin pod on " + name + ".");
+            return;
+        }
+        status.conditions().stream()
+                .filter(condition -> !condition.holds())
+                .forEach(it ->
+                        output.line(Style.RED, "Not %s (%s): %s".formatted(it.type(), it.reason(), it.message())));
+        output.line("Gres=%s  GresUsed=%s  GresDrain=%s"
+                .formatted(orNone(status.gres()), orNone(status.gresUsed()), orNone(status.gresDrain())));
+        section(output, devices(status));
+        section(output, counted(status));
+        section(output, holders(status));
+        if (!status.findings().isEmpty()) {
+            output.line("");
+            output.findings(
+                    status.findings().stream().map(ReportedFinding::toFinding).toList());
+        }
+    }
+
+    /** The one word that says most about a node. */
+    static String state(GresNode node) {
+        GresNodeStatus status = node.getStatus();
+        if (node.getSpec().retiring()) {
+            return "Retiring";
+        }
+        if (status == null) {
+            return "NoReport";
+        }
+        if (status.observedGeneration() != node.getMetadata().getGeneration()) {
+            return "Updating";
+        }
+        return status.conditions().stream()
+                .filter(condition -> !condition.holds())
+                .findFirst()
+                .map(Condition::reason)
+                .orElse(GresNodeStatus.READY);
+    }
+
+    static Style style(DeviceStatus device) {
+        return switch (device.state()) {
+            case HEALTHY -> Style.PLAIN;
+            case FAULTED -> Style.RED;
+            case EXCLUDED -> Style.DIM;
+            case DRAINED, MOVING, WITHDRAWN -> Style.YELLOW;
+        };
+    }
+
+    static String nameOf(DeviceStatus.Holder holder) {
+        return holder.pod() == null ? "(not yet known)" : holder.namespace() + "/" + holder.pod();
+    }
+
+    static void section(Output output, Table table) {
+        if (!table.isEmpty()) {
+            output.line("");
+            output.table(table);
+        }
+    }
+
+    private static Table devices(GresNodeStatus status) {
+        Table table = new Table("DEVICE", "TYPE", "ID", "FILE", "RESOURCE", "USED", "STATE", "REASON");
+        for (DeviceStatus device : status.devices()) {
+            String used = device.shares() > 0
+                    ? device.sharesUsed() + "/" + device.shares()
+                    : Math.min(1, device.holders().size()) + "/1";
+            table.row(
+                    style(device),
+                    NamedDevices.place(device),
+                    device.type(),
+                    device.id(),
+                    device.files().stream().findFirst().orElse(null),
+                    device.resource(),
+                    used,
+                    device.state().label(),
+                    device.reason());
+        }
+        return table;
+    }
+
+    private static Table counted(GresNodeStatus status) {
+        Table table = new Table("COUNT ONLY", "COUNT", "SET AS");
+        status.counted()
+                .forEach(
+                        it -> table.row(Style.PLAIN, it.resource(), it.count(), it.noConsume() ? "label" : "capacity"));
+        return table;
+    }
+
+    private static Table holders(GresNodeStatus status) {
+        Table table = new Table("DEVICE", "HELD BY", "CONTAINER", "SINCE");
+        for (DeviceStatus device : status.devices()) {
+            device.holders()
+                    .forEach(it ->
+                            table.row(Style.PLAIN, NamedDevices.place(device), nameOf(it), it.container(), it.since()));
+        }
+        return table;
+    }
+
+    private static String orNone(String gres) {
+        return gres.isEmpty() ? "none" : gres;
+    }
+}

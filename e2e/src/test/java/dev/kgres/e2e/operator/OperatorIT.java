@@ -1,0 +1,362 @@
+package dev.kgres.e2e.operator;
+
+import static dev.kgres.e2e.operator.SharedServer.eventually;
+import static dev.kgres.e2e.operator.Site.APPLIED;
+import static dev.kgres.e2e.operator.Site.READY;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kgres.api.Condition;
+import dev.kgres.api.GresConfigStatus;
+import dev.kgres.api.GresNode;
+import dev.kgres.api.GresNodeSpec;
+import dev.kgres.api.GresNodeStatus;
+import dev.kgres.api.GresNodeStatus.Counted;
+import dev.kgres.api.NodeLine;
+import dev.kgres.cli.Kgres;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.Taint;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** Each test has nodes and configs of its own, and leaves them for the last tests, which restart and uninstall. */
+@ExtendWith(SharedServer.class)
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class OperatorIT {
+    private static final int AFTER_THE_OTHERS = Order.DEFAULT + 1;
+    private static final Condition MISMATCH = Condition.of("Ready", false, GresNodeStatus.MISMATCH, "7 of 8", 0);
+
+    private final ApiServer server;
+    private final Site site;
+    private OperatorProcess operator;
+
+    OperatorIT(ApiServer server) {
+        this.server = server;
+        this.site = new Site(server.client());
+    }
+
+    @BeforeAll
+    void start() throws IOException, InterruptedException {
+        server.installRoles();
+        operator = OperatorProcess.start(server);
+    }
+
+    @AfterAll
+    void stop() {
+        if (operator != null) {
+            operator.close();
+        }
+    }
+
+    @Test
+    void aConfigReachesTheNodesThatItSelectsAndCountsThem() throws Exception {
+        Stream.of("a1.example.org", "a2", "a3").forEach(name -> site.addNode(name, "a"));
+        site.apply("a", """
+                {nodeSelector: {matchLabels: {pool: a}}, nodeNames: 'a[1-2]',
+                  lines: [{nodeName: a2, name: x, count: 2}, {nodeName: a1, name: x, count: 1}]}""");
+
+        eventually(() -> assertThat(labels("a1.example.org")).contains("kgres.dev/managed"));
+        eventually(
+                () -> assertThat(spec("a2").lines()).extracting(NodeLine::count).containsExactly("2"));
+        assertThat(spec("a1.example.org").lines()).extracting(NodeLine::number).containsExactly(2);
+        assertThat(site.gresNode("a3")).isNull();
+
+        site.report("a1.example.org", List.of(), APPLIED, READY);
+        site.report("a2", List.of(), APPLIED, MISMATCH);
+        eventually(() -> assertThat(server.kubectl("", "get", "gresconfig", "a"))
+                .containsPattern("a +True +2 +2 +1 +1 +NodesFailing"));
+        assertThat(server.kubectl("", "get", "gresnode", "a2")).containsPattern("a2 +a +True +False +8 +8 +8");
+        assertThat(site.eventsOf("a2")).containsExactly("Assigned");
+        assertThat(site.node("a2").getSpec().getTaints()).isEmpty();
+    }
+
+    @Test
+    void anInvalidEditChangesNothingUntilItIsMended() {
+        GresNodeSpec good = managed("b", "{nodeNames: b, gres: 'gpu:1'}");
+
+        site.apply("b", "{nodeNames: elsewhere, gresConf: \"Name=gpu File=/dev/nvidia0\\nName=gpu Fiel=/dev/x\"}");
+        eventually(() -> assertThat(site.condition("b", "Valid").message()).contains("gres.conf:2", "Fiel"));
+        eventually(() -> assertThat(site.eventsOf("b")).contains("Invalid"));
+        site.patchNode("b", "{metadata: {labels: {nvidia.com/gpu.deploy.client: paused-for-driver-upgrade}}}");
+        eventually(() -> assertThat(spec("b")).isEqualTo(good.relaying(List.of(), List.of(), false, true)));
+
+        site.apply("b", "{nodeNames: b, gres: 'gpu:2'}");
+        eventually(() -> assertThat(spec("b").settings().gres()).isEqualTo("gpu:2"));
+    }
+
+    @Test
+    void aTieIsToldToBothUntilAPriorityEndsIt() {
+        managed("c", "{nodeNames: c}");
+        site.apply("c2", "{nodeNames: c}");
+        eventually(
+                () -> assertThat(site.condition("c", GresConfigStatus.CONFLICT).message())
+                        .contains("ties with c2"));
+        eventually(
+                () -> assertThat(site.condition("c2", GresConfigStatus.CONFLICT).message())
+                        .contains("loses to c"));
+
+        site.apply("c2", "{nodeNames: c, priority: 1}");
+        eventually(() -> assertThat(spec("c").source().name()).isEqualTo("c2"));
+        eventually(
+                () -> assertThat(site.condition("c", GresConfigStatus.CONFLICT).holds())
+                        .isFalse());
+
+        site.delete("c2");
+        eventually(() -> assertThat(spec("c").source().name()).isEqualTo("c"));
+        assertThat(site.eventsOf("c")).doesNotContain("Retiring");
+    }
+
+    @Test
+    void capacityIsNeverLoweredBelowWhatPodsUse() throws Exception {
+        managed("d", "{nodeNames: d}");
+        site.report("d", List.of(new Counted("kgres.dev/bw", 1L << 33, false)), APPLIED, READY);
+        eventually(() -> assertThat(capacity("d")).isEqualTo(1L << 33));
+        server.kubectl("""
+                ---
+                {apiVersion: v1, kind: Pod, metadata: {name: d}, spec: {nodeName: d,
+                  containers: [{name: c, image: none, resources: {limits: {kgres.dev/bw: 3k}}}]}}
+                """, "create", "-f", "-");
+
+        site.report("d", List.of(new Counted("kgres.dev/bw", 1, false)), APPLIED, READY);
+        eventually(() -> assertThat(capacity("d")).isEqualTo(3000));
+        site.mergeStatus(site.client().pods().withName("d").require(), "{status: {phase: Succeeded}}");
+        eventually(() -> assertThat(capacity("d")).isEqualTo(1));
+        assertThat(site.eventsOf("d")).contains("CapacityInUse");
+    }
+
+    @Test
+    void theTaintLosesNoOtherWritersTaint() {
+        managed("e", "{nodeNames: e, onMismatch: Taint}");
+        IntStream.range(0, 10).forEach(round -> {
+            site.report("e", List.of(), APPLIED, round % 2 == 0 ? READY : MISMATCH);
+            eventually(() -> {
+                Node node = site.node("e");
+                node.getSpec().getTaints().add(new Taint("NoSchedule", "example.org/t" + round, null, null));
+                site.client().resource(node).update();
+            });
+        });
+        eventually(() -> assertThat(taints("e")).hasSize(11).contains("kgres.dev/mismatch"));
+    }
+
+    @Test
+    void aRetiredNodeIsLeftAsItWas() {
+        site.addNode("f", "f");
+        Node before = site.node("f");
+        site.apply("f", "{nodeNames: f, onMismatch: Taint, featureLabels: true}");
+        markFully("f");
+
+        site.delete("f");
+        eventually(() -> assertThat(spec("f").retiring()).isTrue());
+        site.report("f", List.of(), APPLIED, Condition.of(GresNodeStatus.RETIRED, true, "Retired", "", 0));
+
+        eventually(() -> assertThat(site.gresNode("f")).isNull());
+        eventually(() -> assertThat(site.node("f"))
+                .usingRecursiveComparison()
+                .ignoringFields("metadata.resourceVersion", "metadata.managedFields")
+                .isEqualTo(before));
+    }
+
+    @Test
+    void aSilentNodeCannotBlockItsRetirement() {
+        managed("g", "{nodeNames: g}");
+        site.patchNode("g", "{metadata: {labels: {pool: moved}}}");
+        site.delete("g");
+        eventually(() -> assertThat(site.eventsOf("g")).contains("Retiring", "RetireTimedOut"));
+        assertThat(site.gresNode("g")).isNull();
+        assertThat(labels("g")).doesNotContain("kgres.dev/managed");
+    }
+
+    @Test
+    void aNodeThatIsCreatedAgainGetsItsMarksBack() {
+        managed("h", "{nodeNames: h, onMismatch: Taint, featureLabels: true}");
+        markFully("h");
+        site.client().nodes().withName("h").delete();
+        site.addNode("h", "h");
+
+        eventually(() -> assertFullyMarked("h"));
+        assertThat(site.gresNode("h").getMetadata().getOwnerReferences())
+                .extracting(OwnerReference::getUid)
+                .containsExactly(site.node("h").getMetadata().getUid());
+    }
+
+    @Test
+    void whatIsChangedByHandIsPutBack() throws Exception {
+        GresNodeSpec spec = managed("i", "{nodeNames: i}");
+        server.kubectl("", "patch", "gresnode", "i", "--type=merge", "-p", "{\"spec\": {\"autoDetect\": \"off\"}}");
+        eventually(() -> assertThat(spec("i")).isEqualTo(spec));
+        server.kubectl("", "delete", "gresnode", "i", "--wait=false");
+        server.kubectl("", "label", "node", "i", "kgres.dev/managed-");
+        eventually(() -> assertThat(spec("i")).isEqualTo(spec));
+        eventually(() -> assertThat(labels("i")).contains("kgres.dev/managed"));
+    }
+
+    @Test
+    void drainsAndResumesReachAPausedNode() {
+        managed("j", "{nodeNames: j}");
+        site.report("j", List.of(), APPLIED, READY);
+        site.apply("j", "{nodeNames: j, paused: true, gres: 'gpu:1'}");
+        eventually(() -> assertThat(site.condition("j", "Ready").reason()).isEqualTo("Paused"));
+
+        IntStream.range(0, 4).parallel().forEach(i -> kgres(0, "drain", "j", "gpu:" + i, "--reason", "fan \"" + i));
+        eventually(() -> assertThat(spec("j").drains()).hasSize(4));
+        String id = Site.HARDWARE.gpus().get(1).uuid();
+        assertThat(spec("j").drains()).contains(new GresNodeSpec.Drain(id, "fan \"1"));
+
+        assertThat(kgres(0, "resume", "j", id)).contains("Resumed " + id);
+        eventually(() -> assertThat(spec("j").resumes())
+                .extracting(GresNodeSpec.Resume::device)
+                .containsExactly(id));
+        assertThat(spec("j").drains()).hasSize(3);
+        assertThat(spec("j").settings().gres()).isNull();
+
+        assertThat(kgres(0, "status"))
+                .containsPattern("j +j +Updating +8 +8 +8")
+                .contains("Paused");
+        assertThat(kgres(0, "status", "j")).contains(id, "research/train-0");
+        assertThat(kgres(1, "drain", "j", "gpu:8", "--reason", "x")).contains("device-not-on-node");
+        assertThat(kgres(1, "status", "nowhere")).contains("node-not-managed");
+    }
+
+    /** The edit of another node comes last on the same watch, so it shows that the heartbeats have been seen. */
+    @Test
+    @Order(AFTER_THE_OTHERS)
+    void heartbeatsCauseNoReconcileAndARestartNoWrite() throws Exception {
+        managed("k", "{nodeNames: k}");
+        eventually(() -> assertThat(site.condition("k", "Ready").reason()).isEqualTo("Updating"));
+        operator.stop();
+        assertThat(operator.log()).doesNotContain("ERROR", "Exception");
+        operator = OperatorProcess.start(server);
+        List<Node> nodes = site.client().nodes().list().getItems();
+        eventually(() -> assertThat(operator.reconciles("Node")).isGreaterThanOrEqualTo(nodes.size()));
+        eventually(() -> assertThat(operator.reconciles("GresConfig")).isPositive());
+        long reconciles = operator.reconciles("Node");
+
+        IntStream.range(0, 100).forEach(beat -> site.heartbeat("k"));
+        site.patchNode("k", "{metadata: {labels: {kgres.dev/managed: null}}}");
+        eventually(() -> assertThat(operator.writes("Node")).isEqualTo(1));
+        assertThat(operator.reconciles("Node") - reconciles).isLessThan(nodes.size() + 3);
+        assertThat(operator.writes()).isEqualTo(1);
+    }
+
+    /** It is stopped while it does not lead, so that no time limit of the Lease is in play. */
+    @Test
+    @Order(AFTER_THE_OTHERS + 1)
+    void anOperatorWhoseWatchesExpiredSeesWhatItMissed() throws Exception {
+        managed("l", "{nodeNames: l}");
+        managed("m", "{nodeNames: m}");
+        eventually(() -> {
+            Lease lease = site.client().leases().withName("kgres-operator").require();
+            lease.getSpec().setHolderIdentity("another");
+            lease.getSpec().setLeaseDurationSeconds(3600);
+            site.client().resource(lease).update();
+        });
+        assertThat(operator.awaitExit()).isEqualTo(1);
+        operator = OperatorProcess.start(server);
+        assertThat(operator.leads()).isFalse();
+
+        operator.signal("STOP");
+        server.restart();
+        eventually(() -> site.delete("l"));
+        eventually(() -> site.client().resources(GresNode.class).withName("m").delete());
+        site.addNode("m2", "m");
+        site.apply("m", "{nodeNames: 'm,m2'}");
+        server.restart();
+        operator.signal("CONT");
+        eventually(() -> assertThat(operator.isReady()).isTrue());
+        assertThat(operator.writes()).isZero();
+
+        site.client().leases().withName("kgres-operator").delete();
+        eventually(() -> assertThat(spec("m2").source().generation()).isEqualTo(2));
+        eventually(() -> assertThat(spec("m").source().generation()).isEqualTo(2));
+        eventually(() -> assertThat(site.eventsOf("l")).contains("Retiring"));
+    }
+
+    @Test
+    @Order(AFTER_THE_OTHERS + 2)
+    void theCleanUpLeavesNothingEvenWithoutAnOperator() throws Exception {
+        managed("n", "{nodeNames: n, onMismatch: Taint, featureLabels: true}");
+        markFully("n");
+        kgres(0, "drain", "n", "gpu:0", "--reason", "fan");
+        operator.stop();
+
+        try (OperatorProcess cleanUp = OperatorProcess.cleanUp(server)) {
+            assertThat(cleanUp.awaitExit()).as(cleanUp.log()).isZero();
+        }
+        assertThat(server.kubectl("", "get", "nodes", "-o", "json"))
+                .doesNotContain("kgres.dev", "nvidia.com/gpu.count");
+        assertThat(server.kubectl("", "get", "kgres,leases", "-o", "name")).isEmpty();
+        assertThat(site.client()
+                        .apps()
+                        .deployments()
+                        .withName("kgres-operator")
+                        .require()
+                        .getSpec()
+                        .getReplicas())
+                .isZero();
+    }
+
+    /** A node and a config of one name. */
+    private GresNodeSpec managed(String name, String spec) {
+        site.addNode(name, name);
+        site.apply(name, spec);
+        eventually(() -> assertThat(labels(name)).contains("kgres.dev/managed"));
+        return spec(name);
+    }
+
+    private void markFully(String name) {
+        var counted = List.of(new Counted("kgres.dev/bw", 4, false), new Counted("kgres.dev/licence", 1, true));
+        eventually(() -> site.report(name, counted, APPLIED, MISMATCH));
+        eventually(() -> assertFullyMarked(name));
+    }
+
+    private void assertFullyMarked(String name) {
+        assertThat(labels(name)).contains("kgres.dev/managed", "kgres.dev/licence", "nvidia.com/gpu.count");
+        assertThat(taints(name)).containsExactly("kgres.dev/mismatch");
+        assertThat(capacity(name)).isEqualTo(4);
+    }
+
+    private GresNodeSpec spec(String name) {
+        return site.gresNode(name).getSpec();
+    }
+
+    private List<String> labels(String name) {
+        return List.copyOf(site.node(name).getMetadata().getLabels().keySet());
+    }
+
+    private List<String> taints(String name) {
+        return site.node(name).getSpec().getTaints().stream().map(Taint::getKey).toList();
+    }
+
+    private long capacity(String name) {
+        return site.node(name)
+                .getStatus()
+                .getCapacity()
+                .get("kgres.dev/bw")
+                .getNumericalAmount()
+                .longValue();
+    }
+
+    private String kgres(int status, String... args) {
+        StringWriter text = new StringWriter();
+        String[] all = Stream.concat(Stream.of(args), Stream.of("--kubeconfig=" + server.kubeconfig()))
+                .toArray(String[]::new);
+        assertThat(Kgres.run(new PrintWriter(text), new PrintWriter(text), all))
+                .as("%s", text)
+                .isEqualTo(status);
+        return text.toString();
+    }
+}
