@@ -7,15 +7,15 @@ import dev.kgres.api.GresNodeSpec.Drain;
 import dev.kgres.api.GresNodeSpec.Resume;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
  * What {@code kgres drain} and {@code resume} have written to a Node: two annotations, each a JSON object whose keys
  * are device IDs. An ID such as a PCI address could not be part of an annotation's own key.
  */
-public record DeviceOrders(SortedMap<String, String> reasons, SortedMap<String, String> tokens) {
+public record DeviceOrders(NavigableMap<String, String> reasons, NavigableMap<String, String> tokens) {
     public static final String DRAINS = "kgres.dev/drains";
     public static final String RESUMES = "kgres.dev/resumes";
 
@@ -29,14 +29,14 @@ public record DeviceOrders(SortedMap<String, String> reasons, SortedMap<String, 
     }
 
     public DeviceOrders drain(List<String> devices, String reason) {
-        SortedMap<String, String> drained = new TreeMap<>(reasons);
+        NavigableMap<String, String> drained = new TreeMap<>(reasons);
         devices.forEach(device -> drained.put(device, reason));
         return new DeviceOrders(drained, tokens);
     }
 
     public DeviceOrders resume(List<String> devices, String token) {
-        SortedMap<String, String> drained = new TreeMap<>(reasons);
-        SortedMap<String, String> resumed = new TreeMap<>(tokens);
+        NavigableMap<String, String> drained = new TreeMap<>(reasons);
+        NavigableMap<String, String> resumed = new TreeMap<>(tokens);
         devices.forEach(drained::remove);
         devices.forEach(device -> resumed.put(device, token));
         return new DeviceOrders(drained, resumed);
@@ -60,9 +60,9 @@ public record DeviceOrders(SortedMap<String, String> reasons, SortedMap<String, 
                 .toList();
     }
 
-    private static Optional<SortedMap<String, String>> parse(String json) {
+    private static Optional<NavigableMap<String, String>> parse(String json) {
         try {
-            SortedMap<String, String> map = JSON.readValue(json, new TypeReference<TreeMap<String, String>>() {});
+            NavigableMap<String, String> map = JSON.readValue(json, new TypeReference<TreeMap<String, String>>() {});
             return Optional.ofNullable(map)
                     .filter(entries -> !entries.containsKey("")
                             && entries.values().stream().noneMatch(value -> value == null || value.isEmpty()));

@@ -6,7 +6,7 @@ import dev.kgres.operator.cluster.Claims;
 import dev.kgres.operator.cluster.Claims.Claim;
 import dev.kgres.operator.cluster.Report;
 import java.util.List;
-import java.util.SortedSet;
+import java.util.NavigableSet;
 import java.util.TreeSet;
 
 /** Counts one config's nodes. */
@@ -15,12 +15,12 @@ final class Tally {
     int updated;
     int ready;
     int overridden;
-    final SortedSet<String> failing = new TreeSet<>();
+    final NavigableSet<String> failing = new TreeSet<>();
 
     /** The nodes where the name decided between this config and a rival, and those rivals. */
-    final SortedSet<String> tied = new TreeSet<>();
+    final NavigableSet<String> tied = new TreeSet<>();
 
-    final SortedSet<String> rivals = new TreeSet<>();
+    final NavigableSet<String> rivals = new TreeSet<>();
 
     private final Claimant config;
 
