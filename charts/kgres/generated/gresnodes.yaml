@@ -1,0 +1,687 @@
+# Generated from the classes in dev.kgres.api by CrdsTest.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: gresnodes.kgres.dev
+spec:
+  group: kgres.dev
+  names:
+    kind: GresNode
+    categories:
+    - kgres
+    plural: gresnodes
+    singular: gresnode
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.source.name
+      name: Config
+      priority: 0
+      type: string
+    - jsonPath: ".status.conditions[?(@.type==\"Applied\")].status"
+      name: Applied
+      priority: 0
+      type: string
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
+      name: Ready
+      priority: 0
+      type: string
+    - jsonPath: .status.configured
+      name: Configured
+      priority: 0
+      type: integer
+    - jsonPath: .status.healthy
+      name: Healthy
+      priority: 0
+      type: integer
+    - jsonPath: .status.used
+      name: Used
+      priority: 0
+      type: integer
+    - jsonPath: .status.gres
+      name: Gres
+      priority: 0
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      priority: 0
+      type: date
+    - jsonPath: .status.gresUsed
+      name: Gres-Used
+      priority: 1
+      type: string
+    - jsonPath: .status.gresDrain
+      name: Gres-Drain
+      priority: 1
+      type: string
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].reason"
+      name: Reason
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        properties:
+          spec:
+            properties:
+              autoDetect:
+                description: "Which detection normalization uses on this node, as gres.conf spells it."
+                pattern: ^(full|nvml|nvidia|rsmi|oneapi|nrt|off)$
+                type: string
+              drains:
+                description: The devices that kgres drain has withdrawn.
+                items:
+                  properties:
+                    device:
+                      description: The device's ID.
+                      type: string
+                    reason:
+                      description: Why it was drained.
+                      type: string
+                  required:
+                  - device
+                  - reason
+                  type: object
+                type: array
+              lines:
+                description: The lines of gres.conf that apply to this node.
+                items:
+                  properties:
+                    cores:
+                      description: Cores=.
+                      type: string
+                    count:
+                      description: Count=.
+                      type: string
+                    file:
+                      description: File=.
+                      type: string
+                    flags:
+                      description: Flags=.
+                      type: string
+                    links:
+                      description: Links=.
+                      type: string
+                    multipleFiles:
+                      description: MultipleFiles=.
+                      type: string
+                    name:
+                      description: Name=.
+                      type: string
+                    nodeName:
+                      description: NodeName=. Slurm orders such lines after the others.
+                      type: string
+                    number:
+                      description: "Its number there, from 1."
+                      type: integer
+                    source:
+                      description: "Where the line was written: gres.conf or lines."
+                      type: string
+                    type:
+                      description: Type=.
+                      type: string
+                  type: object
+                type: array
+              resumes:
+                description: The last kgres resume of each device.
+                items:
+                  properties:
+                    device:
+                      description: The device's ID.
+                      type: string
+                    token:
+                      description: "A new token clears the device's saved faults and failed hooks, once."
+                      type: string
+                  required:
+                  - device
+                  - token
+                  type: object
+                type: array
+              retiring:
+                description: "No config has this node any more: withdraw the devices, wait for their holders, and report Retired."
+                type: boolean
+              settings:
+                description: The GresConfig's other fields.
+                properties:
+                  constrainDevices:
+                    description: "cgroup.conf's ConstrainDevices=. If false, a container sees all of the node's offered GPUs. Default: true."
+                    type: boolean
+                  exclude:
+                    description: "Devices to keep out, by device file, UUID or PCI address. The others keep their indexes."
+                    items:
+                      type: string
+                    maxItems: 4096
+                    type: array
+                  featureLabels:
+                    description: Set the nvidia.com/ labels of NVIDIA's GPU feature discovery on each node.
+                    type: boolean
+                  gpuBind:
+                    description: Mount the gpu-bind script into each container that gets GPUs.
+                    type: boolean
+                  gpuFreq:
+                    description: "GPU clocks, as Slurm's --gpu-freq sets them."
+                    properties:
+                      allowAnnotation:
+                        description: Let a pod ask for clocks with the annotation kgres.dev/gpu-freq.
+                        type: boolean
+                      default:
+                        description: "The clocks of a pod that asks for none, such as high,memory=high. Default: leave them alone."
+                        maxLength: 256
+                        minLength: 1
+                        type: string
+                    type: object
+                  gres:
+                    description: "slurm.conf's Gres=: what each node must have, such as gpu:a100:8,shard:8. An empty string means nothing. Default: what the lines say, or else detection."
+                    maxLength: 16384
+                    type: string
+                  gresTypes:
+                    description: "slurm.conf's GresTypes=, such as gpu,shard. Default: the names in use."
+                    maxLength: 4096
+                    type: string
+                  health:
+                    description: Changes to the classes of Xid errors.
+                    properties:
+                      faultXids:
+                        description: "Xids that withdraw the device until a reboot, a reset or kgres resume."
+                        items:
+                          type: integer
+                        maxItems: 256
+                        type: array
+                      ignoreXids:
+                        description: "Xids that are only counted, and leave the device healthy."
+                        items:
+                          type: integer
+                        maxItems: 256
+                        type: array
+                    type: object
+                  hooks:
+                    description: "Programs that run around each holder, as Slurm's Prolog and Epilog do."
+                    properties:
+                      epilog:
+                        description: "A file in the chart's hook folder, run once when a holder has ended."
+                        maxLength: 253
+                        pattern: "^[A-Za-z0-9_][A-Za-z0-9._-]*$"
+                        type: string
+                      prolog:
+                        description: "A file in the chart's hook folder, run once before a holder first starts."
+                        maxLength: 253
+                        pattern: "^[A-Za-z0-9_][A-Za-z0-9._-]*$"
+                        type: string
+                      timeoutSeconds:
+                        description: "How long a hook may run. The kubelet waits 30 s for a prolog. Default: 20."
+                        maximum: 25.0
+                        minimum: 1.0
+                        type: integer
+                    type: object
+                  nvidia:
+                    description: How GPUs are passed to NVIDIA's container runtime.
+                    properties:
+                      cdiAnnotationPrefix:
+                        description: "The prefix of the annotation for cdi-annotations. Default: cdi.k8s.io/."
+                        maxLength: 254
+                        pattern: "^[a-z0-9][a-z0-9.-]*/$"
+                        type: string
+                      cdiKind:
+                        description: "The kind of the CDI specs that NVIDIA's toolkit wrote. Default: nvidia.com/gpu."
+                        maxLength: 317
+                        pattern: "^[A-Za-z][A-Za-z0-9._-]*/[A-Za-z][A-Za-z0-9._-]*$"
+                        type: string
+                      deviceIdStrategy:
+                        description: "Whether GPUs are named to the runtime by UUID or by index. Default: uuid."
+                        enum:
+                        - index
+                        - uuid
+                        type: string
+                      deviceListStrategy:
+                        description: "The ways in which the runtime is told which GPUs to inject. Default: [envvar]."
+                        items:
+                          enum:
+                          - cdi-annotations
+                          - cdi-cri
+                          - envvar
+                          - volume-mounts
+                          type: string
+                        maxItems: 4
+                        type: array
+                      gdrcopy:
+                        description: Ask the runtime for GDRCopy.
+                        type: boolean
+                      gds:
+                        description: Ask the runtime for GPUDirect Storage.
+                        type: boolean
+                      imexChannels:
+                        description: The IMEX channels that each container gets.
+                        items:
+                          type: integer
+                        maxItems: 2048
+                        type: array
+                      mofed:
+                        description: Ask the runtime for the MOFED devices.
+                        type: boolean
+                      passDeviceSpecs:
+                        description: "Hand the device files to the kubelet as well. Default: true."
+                        type: boolean
+                    type: object
+                  onMismatch:
+                    description: "What happens to a node with fewer devices than gres: Report, or Taint it with kgres.dev/mismatch:NoSchedule as well. Default: Report."
+                    enum:
+                    - Report
+                    - Taint
+                    type: string
+                  resourceNames:
+                    additionalProperties:
+                      type: string
+                    description: "From a GRES name, or name:type, to the resource that pods ask for, such as {\"gpu:a100\": example.org/a100}."
+                    maxProperties: 256
+                    type: object
+                  sharePlacement:
+                    description: "Whether new shares go to the idlest GPU, or to the busiest that has room. Default: Spread."
+                    enum:
+                    - Pack
+                    - Spread
+                    type: string
+                  sharedDevices:
+                    description: "The GPUs that are offered as shares, by device file, UUID or PCI address. The others are offered whole. Default: all that have shares."
+                    items:
+                      type: string
+                    maxItems: 4096
+                    type: array
+                  sharesPerGpu:
+                    description: "Offers each GPU of a resource as this many shares, however many GPUs a node has, as NVIDIA's replicas do."
+                    items:
+                      properties:
+                        count:
+                          description: The shares of each GPU.
+                          maximum: 65536.0
+                          minimum: 1.0
+                          type: integer
+                        name:
+                          description: "The kind of share: shard or mps. Default: shard."
+                          pattern: ^(shard|mps)$
+                          type: string
+                        resource:
+                          description: "The resource that the GPUs have when whole, such as nvidia.com/gpu."
+                          maxLength: 317
+                          minLength: 1
+                          type: string
+                      required:
+                      - count
+                      - resource
+                      type: object
+                    maxItems: 64
+                    type: array
+                  spanShares:
+                    description: Let one container's shares lie on several GPUs.
+                    type: boolean
+                  visibleDevices:
+                    description: "What CUDA_VISIBLE_DEVICES and its like hold: Slurm's numbers, UUIDs, or None for no such variable. Default: Slurm."
+                    enum:
+                    - None
+                    - Slurm
+                    - UUID
+                    type: string
+                type: object
+              source:
+                description: The GresConfig that this spec was made from.
+                properties:
+                  generation:
+                    description: Its generation.
+                    type: integer
+                  name:
+                    description: Its name.
+                    type: string
+                  priority:
+                    description: "Its priority, by which it keeps this node while it is invalid or paused."
+                    type: integer
+                required:
+                - name
+                type: object
+              yieldDriver:
+                description: "NVIDIA's GPU Operator is changing the driver: let go of NVML and the device files."
+                type: boolean
+            required:
+            - autoDetect
+            - settings
+            - source
+            type: object
+            description: "What its GresConfig says of this node, and what the plugin must know of the Node."
+          status:
+            properties:
+              conditions:
+                description: "Applied, Ready and, once a retiring node has no holders, Retired."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      type: string
+                    message:
+                      description: "The cause, for people."
+                      type: string
+                    observedGeneration:
+                      description: The generation that it was worked out from.
+                      type: integer
+                    reason:
+                      description: "The cause, in one word."
+                      type: string
+                    status:
+                      description: True or False.
+                      type: string
+                    type:
+                      description: What the condition is about.
+                      type: string
+                  required:
+                  - status
+                  - type
+                  type: object
+                type: array
+              configured:
+                description: The physical devices that the node should offer.
+                type: integer
+              counted:
+                description: "The GRES without files, which the operator sets on the Node."
+                items:
+                  properties:
+                    count:
+                      description: How much of it the node has.
+                      type: integer
+                    noConsume:
+                      description: Pods do not use it up.
+                      type: boolean
+                    resource:
+                      description: "The Node's resource, or with noConsume its label."
+                      type: string
+                  type: object
+                type: array
+              devices:
+                description: One entry for each physical device.
+                items:
+                  properties:
+                    files:
+                      description: Its device files.
+                      items:
+                        type: string
+                      type: array
+                    holders:
+                      description: "The containers that hold it; only the first, if there are many."
+                      items:
+                        properties:
+                          container:
+                            description: The container's name.
+                            type: string
+                          namespace:
+                            description: The pod's namespace.
+                            type: string
+                          pod:
+                            description: The pod's name.
+                            type: string
+                          since:
+                            description: "When it was first seen to hold the device, in RFC 3339 form."
+                            type: string
+                        type: object
+                      type: array
+                    id:
+                      description: "Its device ID, such as a GPU's UUID."
+                      type: string
+                    index:
+                      description: Its position among the devices of its name.
+                      type: integer
+                    name:
+                      description: "Its GRES name, such as gpu."
+                      type: string
+                    reason:
+                      description: Why it is not Healthy.
+                      type: string
+                    resource:
+                      description: The resource that it is offered as.
+                      type: string
+                    shares:
+                      description: The shares that it is offered as; absent if it is offered whole.
+                      type: integer
+                    sharesUsed:
+                      description: The shares that are held.
+                      type: integer
+                    state:
+                      description: Only a Healthy device is given to new pods.
+                      enum:
+                      - Drained
+                      - Excluded
+                      - Faulted
+                      - Healthy
+                      - Moving
+                      - Withdrawn
+                      type: string
+                    type:
+                      description: "Its GRES type, such as a100."
+                      type: string
+                  type: object
+                type: array
+              findings:
+                description: "What the plugin found, errors first; at most 50."
+                items:
+                  properties:
+                    code:
+                      description: "The kind of finding, as the manual lists it."
+                      type: string
+                    device:
+                      description: The device that it is about.
+                      type: string
+                    fix:
+                      description: What to do.
+                      type: string
+                    line:
+                      description: "The line that it is about, such as gres.conf:4."
+                      type: string
+                    message:
+                      description: What is wrong.
+                      type: string
+                    severity:
+                      description: "error, warning or info."
+                      type: string
+                  type: object
+                type: array
+              gres:
+                description: "What the node has, as Slurm's Gres=."
+                type: string
+              gresDrain:
+                description: "What is withdrawn, as Slurm's GresDrain=."
+                type: string
+              gresUsed:
+                description: "What is held, as Slurm's GresUsed=."
+                type: string
+              hardware:
+                description: "What detection found, as kgres detect prints it."
+                properties:
+                  cudaVersion:
+                    description: The newest CUDA version that the driver supports.
+                    type: string
+                  driverVersion:
+                    description: NVIDIA's driver version.
+                    type: string
+                  gpus:
+                    description: "The GPUs, in the driver's order."
+                    items:
+                      properties:
+                        bridges:
+                          description: "The PCI root complex and bridges above it, joined by slashes."
+                          type: string
+                        clique:
+                          description: The NVLink fabric's cluster UUID and clique ID.
+                          type: string
+                        computeCapability:
+                          description: "CUDA's compute capability, such as 9.0."
+                          type: string
+                        cpus:
+                          description: The kernel's numbers of the nearby CPUs.
+                          type: string
+                        extraFiles:
+                          description: Its other files that a container needs.
+                          items:
+                            type: string
+                          type: array
+                        file:
+                          description: The device file that Slurm knows it by.
+                          type: string
+                        kernelDriver:
+                          description: "The kernel driver, such as i915 or xe."
+                          type: string
+                        links:
+                          description: "Active lanes straight to each GPU of this list, with -1 for itself."
+                          type: string
+                        memoryMiB:
+                          description: "Memory, in MiB."
+                          type: integer
+                        migCapable:
+                          description: Whether it supports MIG.
+                          type: boolean
+                        migInstances:
+                          description: "The MIG instances. Present, even if empty, when MIG mode is on."
+                          items:
+                            properties:
+                              attributes:
+                                description: Its part of the GPU.
+                                properties:
+                                  computeSlices:
+                                    description: Slices of the compute instance.
+                                    type: integer
+                                  copyEngines:
+                                    description: Copy engines.
+                                    type: integer
+                                  decoders:
+                                    description: Video decoders.
+                                    type: integer
+                                  encoders:
+                                    description: Video encoders.
+                                    type: integer
+                                  gpuSlices:
+                                    description: Slices of the GPU instance.
+                                    type: integer
+                                  jpegEngines:
+                                    description: JPEG engines.
+                                    type: integer
+                                  memoryMiB:
+                                    description: "Memory, in MiB."
+                                    type: integer
+                                  multiprocessors:
+                                    description: Streaming multiprocessors.
+                                    type: integer
+                                  ofaEngines:
+                                    description: Optical flow engines.
+                                    type: integer
+                                type: object
+                              capabilityFiles:
+                                description: Its two files under /dev/nvidia-caps.
+                                items:
+                                  type: string
+                                type: array
+                              computeInstance:
+                                description: The ID of its compute instance. The default is 0.
+                                type: integer
+                              gpuInstance:
+                                description: The ID of its GPU instance.
+                                type: integer
+                              profile:
+                                description: "The profile, such as 1g.10gb."
+                                type: string
+                              uuid:
+                                description: The instance's UUID.
+                                type: string
+                            type: object
+                          type: array
+                        mode:
+                          description: "compute or graphics, from the PCI class."
+                          type: string
+                        model:
+                          description: "The model, as the driver spells it."
+                          type: string
+                        numaNode:
+                          description: The nearest NUMA node.
+                          type: integer
+                        pci:
+                          description: The PCI address.
+                          type: string
+                        switchLanes:
+                          description: Active lanes to NVSwitches.
+                          type: integer
+                        uuid:
+                          description: "The UUID, where the driver gives one."
+                          type: string
+                        vendor:
+                          description: "nvidia, amd or intel. The default is nvidia."
+                          type: string
+                      type: object
+                    type: array
+                  machine:
+                    description: The machine's product name.
+                    type: string
+                  nics:
+                    description: The RDMA adapters.
+                    items:
+                      properties:
+                        bridges:
+                          description: "The PCI root complex and bridges above it, joined by slashes."
+                          type: string
+                        cpus:
+                          description: The kernel's numbers of the nearby CPUs.
+                          type: string
+                        file:
+                          description: Its device file.
+                          type: string
+                        name:
+                          description: "The adapter's name, such as mlx5_0."
+                          type: string
+                        numaNode:
+                          description: The nearest NUMA node.
+                          type: integer
+                        pci:
+                          description: The PCI address.
+                          type: string
+                      type: object
+                    type: array
+                  topology:
+                    description: "Sockets, cores and NUMA nodes."
+                    properties:
+                      cores:
+                        description: "For any other numbering: each core's CPUs, socket by socket, as in '0,4 2,6 1,5 3,7'."
+                        type: string
+                      coresPerSocket:
+                        description: "Cores in a socket, where CPUs are numbered core by core."
+                        type: integer
+                      numaNodes:
+                        description: The NUMA nodes that have CPUs. The default is one for each socket.
+                        items:
+                          properties:
+                            cpus:
+                              description: The kernel's numbers of its CPUs.
+                              type: string
+                            id:
+                              description: The kernel's number of the node.
+                              type: integer
+                          type: object
+                        type: array
+                      sockets:
+                        description: The number of CPU sockets.
+                        type: integer
+                      threadsPerCore:
+                        description: "Threads in a core, with coresPerSocket. The default is 1."
+                        type: integer
+                    type: object
+                type: object
+              healthy:
+                description: The physical devices that it offers as healthy.
+                type: integer
+              observedGeneration:
+                description: The generation that this status describes.
+                type: integer
+              used:
+                description: The physical devices that have a holder.
+                type: integer
+            type: object
+            description: "The node's devices, their health and their holders. The node's plugin writes it."
+        type: object
+        description: "The GRES of the Node with the same name. The operator writes the spec, and the node's plugin the status: edit the GresConfig, never this."
+        required:
+        - spec
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,95 @@
+# Generated from charts/kgres by deploy/generate.
+---
+# Source: kgres/templates/operator-clean-up.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  namespace: kgres
+  name: kgres-clean-up
+  labels:
+    app.kubernetes.io/part-of: kgres
+    app.kubernetes.io/version: "0.1.0"
+  annotations:
+---
+# Source: kgres/templates/operator-clean-up.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kgres-clean-up
+  labels:
+    app.kubernetes.io/part-of: kgres
+    app.kubernetes.io/version: "0.1.0"
+  annotations:
+rules:
+  - {apiGroups: [kgres.dev], resources: [gresconfigs, gresnodes], verbs: [list, deletecollection]}
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, patch]}
+  - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
+  - {apiGroups: [apps], resources: [deployments], resourceNames: [kgres-operator], verbs: [get, patch]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [kgres-operator], verbs: [get, delete]}
+---
+# Source: kgres/templates/operator-clean-up.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: kgres-clean-up
+  labels:
+    app.kubernetes.io/part-of: kgres
+    app.kubernetes.io/version: "0.1.0"
+  annotations:
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: kgres-clean-up}
+subjects:
+  - {kind: ServiceAccount, name: kgres-clean-up, namespace: kgres}
+---
+# Source: kgres/templates/operator-clean-up.yaml
+apiVersion: batch/v1
+kind: Job
+metadata:
+  namespace: kgres
+  name: kgres-clean-up
+  labels:
+    app.kubernetes.io/part-of: kgres
+    app.kubernetes.io/version: "0.1.0"
+  annotations:
+spec:
+  backoffLimit: 2
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: kgres-clean-up
+        app.kubernetes.io/part-of: kgres
+        app.kubernetes.io/version: "0.1.0"
+    spec:
+      serviceAccountName: kgres-clean-up
+      restartPolicy: Never
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      enableServiceLinks: false
+      volumes:
+        - {name: tmp, emptyDir: {}}
+      tolerations:
+      - key: kgres.dev/mismatch
+        operator: Exists
+      containers:
+        - name: clean-up
+          args: [clean-up]
+          image: "localhost/kgres-operator:0.1.0"
+          imagePullPolicy: IfNotPresent
+          env:
+            - {name: KGRES_POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+            - {name: KGRES_RETIRE_TIMEOUT_SECONDS, value: "600"}
+          resources:
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 50m
+              memory: 192Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}

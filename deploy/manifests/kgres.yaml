@@ -1,0 +1,376 @@
+# Generated from charts/kgres by deploy/generate.
+---
+# Source: kgres/templates/operator-rbac.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: kgres-operator
+  namespace: kgres
+  labels:
+    app.kubernetes.io/part-of: kgres
+    app.kubernetes.io/version: "0.1.0"
+---
+# Source: kgres/templates/plugin-rbac.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: kgres-device-plugin
+  namespace: kgres
+  labels:
+    app.kubernetes.io/part-of: kgres
+    app.kubernetes.io/version: "0.1.0"
+---
+# Source: kgres/templates/operator-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kgres-operator
+  labels:
+    app.kubernetes.io/part-of: kgres
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - {apiGroups: [kgres.dev], resources: [gresconfigs], verbs: [list, watch]}
+  - {apiGroups: [kgres.dev], resources: [gresconfigs/status], verbs: [patch]}
+  - {apiGroups: [kgres.dev], resources: [gresnodes], verbs: [list, watch, create, patch, delete]}
+  - {apiGroups: [""], resources: [nodes], verbs: [list, watch, patch]}
+  # For count-only GRES: their capacity, and how much of it pods use before it is lowered.
+  - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
+  - {apiGroups: [""], resources: [pods], verbs: [list]}
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+---
+# Source: kgres/templates/plugin-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kgres-device-plugin
+  labels:
+    app.kubernetes.io/part-of: kgres
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - apiGroups: [kgres.dev]
+    resources: [gresnodes]
+    verbs: [get, list, watch]
+  # The admission policy kgres-own-node narrows this to the plugin's own node.
+  - apiGroups: [kgres.dev]
+    resources: [gresnodes/status]
+    verbs: [patch, update]
+  # To learn that a holder has ended, and to read its annotations.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
+# Source: kgres/templates/operator-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: kgres-operator
+  labels:
+    app.kubernetes.io/part-of: kgres
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: kgres-operator}
+subjects:
+  - {kind: ServiceAccount, name: kgres-operator, namespace: kgres}
+---
+# Source: kgres/templates/plugin-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: kgres-device-plugin
+  labels:
+    app.kubernetes.io/part-of: kgres
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: kgres-device-plugin}
+subjects:
+  - kind: ServiceAccount
+    name: kgres-device-plugin
+    namespace: kgres
+---
+# Source: kgres/templates/operator-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: kgres-operator
+  namespace: kgres
+  labels:
+    app.kubernetes.io/part-of: kgres
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  # Leader election. A create cannot be limited by name.
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [kgres-operator], verbs: [get, update, patch]}
+---
+# Source: kgres/templates/operator-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: kgres-operator
+  namespace: kgres
+  labels:
+    app.kubernetes.io/part-of: kgres
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: kgres-operator}
+subjects:
+  - {kind: ServiceAccount, name: kgres-operator, namespace: kgres}
+---
+# Source: kgres/templates/plugin.yaml
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: kgres-device-plugin
+  namespace: kgres
+  labels:
+    app.kubernetes.io/name: kgres-device-plugin
+    app.kubernetes.io/part-of: kgres
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: kgres-device-plugin
+  updateStrategy:
+    rollingUpdate:
+      # The kubelet knows a plugin by its resource name, so an old instance's exit would disconnect the new one.
+      maxSurge: 0
+      maxUnavailable: 10%
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: kgres-device-plugin
+        app.kubernetes.io/part-of: kgres
+        app.kubernetes.io/version: "0.1.0"
+    spec:
+      serviceAccountName: kgres-device-plugin
+      enableServiceLinks: false
+      hostPID: true
+      nodeSelector:
+        kgres.dev/managed: "true"
+      priorityClassName: system-node-critical
+      tolerations:
+      - operator: Exists
+      - key: kgres.dev/mismatch
+        operator: Exists
+      containers:
+        - name: plugin
+          image: "localhost/kgres-device-plugin:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args:
+            - "--state-dir=/var/lib/kgres"
+            - --pod-resources-socket=/host/pod-resources/kubelet.sock
+            - --sys-root=/host/sys
+            - "--allow-device=/dev/nvidia*,/dev/nvidia-caps/*,/dev/nvidia-caps-imex-channels/*,/dev/gdrdrv,/dev/dri/*,/dev/kfd,/dev/infiniband/*"
+            - --gpu-bind-script=/opt/kgres/gpu-bind
+            - --http-port=9410
+            - --dev-root=/host
+          env:
+            - name: KGRES_NODE
+              valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+            # NVIDIA's container runtime answers these with NVML, nvidia-smi and access to the GPUs.
+            - {name: NVIDIA_VISIBLE_DEVICES, value: all}
+            - {name: NVIDIA_DRIVER_CAPABILITIES, value: utility}
+          ports:
+            - {name: http, containerPort: 9410}
+          startupProbe:
+            httpGet: {path: /livez, port: http}
+            periodSeconds: 1
+            failureThreshold: 120
+          livenessProbe:
+            httpGet: {path: /livez, port: http}
+            periodSeconds: 20
+            timeoutSeconds: 10
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            periodSeconds: 10
+            timeoutSeconds: 5
+          resources:
+            limits:
+              memory: 384Mi
+            requests:
+              cpu: 10m
+              memory: 128Mi
+          securityContext:
+            # Root, because the kubelet's sockets are root's.
+            runAsUser: 0
+            readOnlyRootFilesystem: true
+            seccompProfile: {type: RuntimeDefault}
+            capabilities:
+              drop: [ALL]
+            allowPrivilegeEscalation: false
+          volumeMounts:
+            - {name: device-plugins, mountPath: /var/lib/kubelet/device-plugins}
+            - {name: pod-resources, mountPath: /host/pod-resources, readOnly: true}
+            # At the host's own path, because the kubelet mounts gpu-bind from there into other containers.
+            - {name: state, mountPath: "/var/lib/kgres"}
+            - {name: sys, mountPath: /host/sys, readOnly: true}
+            # Only to see which device files exist. A driver container mounts its root anew at each start.
+            - {name: dev, mountPath: /host/dev, readOnly: true}
+            - {name: tmp, mountPath: /tmp}
+            - {name: all-gpus, mountPath: /var/run/nvidia-container-devices/all, readOnly: true}
+      volumes:
+        # The kubelet keeps this folder here whatever its --root-dir is.
+        - {name: device-plugins, hostPath: {path: /var/lib/kubelet/device-plugins, type: Directory}}
+        - {name: pod-resources, hostPath: {path: "/var/lib/kubelet/pod-resources", type: Directory}}
+        - {name: state, hostPath: {path: "/var/lib/kgres", type: DirectoryOrCreate}}
+        - {name: sys, hostPath: {path: "/sys", type: Directory}}
+        - {name: dev, hostPath: {path: "/dev", type: DirectoryOrCreate}}
+        - {name: tmp, emptyDir: {}}
+        - {name: all-gpus, hostPath: {path: /dev/null}}
+---
+# Source: kgres/templates/operator.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: kgres-operator
+  namespace: kgres
+  labels:
+    app.kubernetes.io/name: kgres-operator
+    app.kubernetes.io/part-of: kgres
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  replicas: 1
+  selector:
+    matchLabels: {app.kubernetes.io/name: kgres-operator}
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: kgres-operator
+        app.kubernetes.io/part-of: kgres
+        app.kubernetes.io/version: "0.1.0"
+    spec:
+      serviceAccountName: kgres-operator
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      enableServiceLinks: false
+      volumes:
+        - {name: tmp, emptyDir: {}}
+      tolerations:
+      - key: kgres.dev/mismatch
+        operator: Exists
+      containers:
+        - name: operator
+          image: "localhost/kgres-operator:0.1.0"
+          imagePullPolicy: IfNotPresent
+          env:
+            - {name: KGRES_POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+            - {name: KGRES_RETIRE_TIMEOUT_SECONDS, value: "600"}
+          resources:
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 50m
+              memory: 192Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+          ports:
+            - {name: http, containerPort: 8080}
+          startupProbe: {httpGet: {path: /readyz, port: http}, periodSeconds: 1, timeoutSeconds: 5, failureThreshold: 300}
+          readinessProbe: {httpGet: {path: /readyz, port: http}, timeoutSeconds: 5}
+          livenessProbe: {httpGet: {path: /livez, port: http}, timeoutSeconds: 5, failureThreshold: 6}
+---
+# Source: kgres/templates/policy-gpu-requests.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: kgres-gpu-requests
+  labels:
+    app.kubernetes.io/part-of: kgres
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system","gpu-operator"]}
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
+      - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [pods/ephemeralcontainers]}
+  matchConditions:
+    - name: not-a-pod-of-kgres
+      expression: >-
+        request.namespace != 'kgres' ||
+        object.metadata.?labels[?'app.kubernetes.io/part-of'].orValue('') != 'kgres'
+  variables:
+    - name: containers
+      expression: >-
+        request.operation == 'UPDATE' ? dyn(object.spec.?ephemeralContainers.orValue([])) :
+        dyn(object.spec.containers + object.spec.?initContainers.orValue([]))
+    # Two resources would each set the same variables, and the kubelet picks the winner at random.
+    - name: withTwoResources
+      expression: >-
+        variables.containers.filter(c, has(c.resources) && has(c.resources.limits) && c.resources.limits.filter(name,
+          string(c.resources.limits[name]) != '0' && (
+            name.matches('^(nvidia[.]com/(gpu|mig-.+)|amd[.]com/gpu|gpu[.]intel[.]com/(i915|xe)|kgres[.]dev/mps)([.]shared)?$') ||
+            [].exists(extra, name == extra || name == extra + '.shared'))
+        ).size() > 1).map(c, c.name)
+    # The pod's value beats the plugin's. A privileged container has every GPU anyway, and "void" asks for none.
+    - name: choosingGpus
+      expression: >-
+        variables.containers.filter(c, !c.?securityContext.?privileged.orValue(false) && c.?env.orValue([]).exists(e,
+          e.name == 'NVIDIA_VISIBLE_DEVICES' && !(e.?value.orValue('') in ['void', 'none']))).map(c, c.name)
+  validations:
+    - expression: size(variables.withTwoResources) == 0
+      messageExpression: >-
+        'Container ' + string(variables.withTwoResources[0]) + ' asks for two GPU resources, and would see the
+        variables of only one. Ask for one, or use a container for each.'
+    - expression: size(variables.choosingGpus) == 0
+      messageExpression: >-
+        'Container ' + string(variables.choosingGpus[0]) + ' sets NVIDIA_VISIBLE_DEVICES, which would give it GPUs
+        that belong to other pods. Remove the variable and ask for a GPU resource.'
+---
+# Source: kgres/templates/policy-own-node.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: kgres-own-node
+  labels:
+    app.kubernetes.io/part-of: kgres
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [kgres.dev]
+        apiVersions: ["*"]
+        operations: [UPDATE]
+        resources: [gresnodes/status]
+  matchConditions:
+    - name: from-the-plugin
+      expression: request.userInfo.username == 'system:serviceaccount:kgres:kgres-device-plugin'
+  validations:
+    - expression: >-
+        request.userInfo.?extra[?'authentication.kubernetes.io/node-name'][0].orValue('') == object.metadata.name
+      message: A kgres device plugin may write only the status of its own node.
+      reason: Forbidden
+---
+# Source: kgres/templates/policy-gpu-requests.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: kgres-gpu-requests
+  labels:
+    app.kubernetes.io/part-of: kgres
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: kgres-gpu-requests
+  validationActions: [Deny]
+---
+# Source: kgres/templates/policy-own-node.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: kgres-own-node
+  labels:
+    app.kubernetes.io/part-of: kgres
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: kgres-own-node
+  validationActions: [Deny]
