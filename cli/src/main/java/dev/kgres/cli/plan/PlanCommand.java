@@ -1,5 +1,6 @@
 package dev.kgres.cli.plan;
 
+import dev.kgres.cli.cluster.ClusterOptions;
 import dev.kgres.cli.input.Input;
 import dev.kgres.cli.input.InputOptions;
 import dev.kgres.cli.output.Output;
@@ -12,6 +13,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.Spec;
 
 /** Shows a node's records, resources and findings. */
@@ -35,6 +37,14 @@ public final class PlanCommand implements Callable<Integer> {
     @Option(names = "--links", description = "Add a matrix of the links between the GPUs to the table.")
     private boolean links;
 
+    @Option(
+            names = "--cluster",
+            description = "Show what applying the file of -f would change on each node, or on that of --node.")
+    private boolean cluster;
+
+    @Mixin
+    private ClusterOptions clusterOptions;
+
     private enum Format {
         TABLE,
         JSON,
@@ -43,23 +53,52 @@ public final class PlanCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        options.requireConfig();
-        if (links && format != Format.TABLE) {
-            throw new ParameterException(command.commandLine(), "--links goes with the table.");
-        }
+        checkCombination();
         Output output = Output.of(command);
         try {
-            return show(options.read(null), output);
+            return cluster ? showCluster(output) : show(options.read(null), output);
         } catch (RefusedException refused) {
             if (format == Format.JSON) {
-                output.json(PlanJson.refusal(refused.findings()));
+                output.json(
+                        cluster
+                                ? ClusterPlan.refusal(refused.findings()).json()
+                                : PlanJson.refusal(refused.findings()));
             }
             throw refused;
         }
     }
 
+    private void checkCombination() {
+        options.requireConfig();
+        ParseResult given = command.commandLine().getParseResult();
+        String mistake = null;
+        if (links && (cluster || format != Format.TABLE)) {
+            mistake = "--links goes with the table of one node.";
+        } else if (cluster && format == Format.PARSABLE) {
+            mistake = "--cluster prints a table or json.";
+        } else if (!cluster && (given.hasMatchedOption("--kubeconfig") || given.hasMatchedOption("--context"))) {
+            mistake = "--kubeconfig and --context go with --cluster.";
+        }
+        if (mistake != null) {
+            throw new ParameterException(command.commandLine(), mistake);
+        }
+    }
+
+    private int showCluster(Output output) {
+        ClusterPlan plan = ClusterPlan.read(clusterOptions, options.readForCluster(), options.node());
+        if (format == Format.JSON) {
+            output.json(plan.json());
+        } else {
+            plan.print(output);
+        }
+        return plan.status();
+    }
+
     private int show(Input input, Output output) {
         Plan plan = input.plan();
+        if (input.simulated() == null && input.hardware().gpus().isEmpty() && plan.hasErrors()) {
+            output.note("No GPU was found on this machine. To plan for another, give --hardware or --no-detect.");
+        }
         if (!plan.ok()) {
             throw new RefusedException(plan.findings());
         }

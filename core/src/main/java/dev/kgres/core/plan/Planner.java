@@ -1,5 +1,7 @@
 package dev.kgres.core.plan;
 
+import dev.kgres.core.conf.Gres;
+import dev.kgres.core.conf.GresNames;
 import dev.kgres.core.config.NodeConfig;
 import dev.kgres.core.device.Device;
 import dev.kgres.core.device.Devices;
@@ -37,12 +39,27 @@ public final class Planner {
                 config,
                 hardware,
                 slurm.ok(),
-                slurm.gres(),
+                withSharesPerGpu(slurm.gres(), devices),
                 slurm.records(),
                 devices,
                 resources.served(),
                 resources.counted(),
                 List.copyOf(findings));
+    }
+
+    /** Shares that only {@code sharesPerGpu} gives are part of what the node has, although Slurm knows none. */
+    private static Gres withSharesPerGpu(Gres gres, List<Device> devices) {
+        List<Gres.Entry> entries = new ArrayList<>(gres.entries());
+        for (String name : List.of(GresNames.SHARD, GresNames.MPS)) {
+            long units = devices.stream()
+                    .flatMap(device -> device.sharesOf(name).stream())
+                    .mapToLong(Device.Shares::units)
+                    .sum();
+            if (units > 0 && gres.named(name).isEmpty()) {
+                entries.add(new Gres.Entry(name, null, units, false));
+            }
+        }
+        return new Gres(List.copyOf(entries));
     }
 
     /** All that can be said of a configuration without hardware. */

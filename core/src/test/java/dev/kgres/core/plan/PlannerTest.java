@@ -223,6 +223,7 @@ class PlannerTest {
                         entry("nvidia.com/gpu", List.of("GPU-0::0", "GPU-0::1")),
                         entry("nvidia.com/mig-3g.40gb", List.of("MIG-1-0")));
         assertThat(codes(node)).containsOnlyOnce("shares-per-gpu-unmatched");
+        assertThat(node.plan().gres().toString()).endsWith(",shard:2");
     }
 
     @Test
