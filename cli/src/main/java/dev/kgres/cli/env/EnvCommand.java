@@ -104,7 +104,7 @@ public final class EnvCommand implements Callable<Integer> {
         Set<String> own = plan.devices().stream()
                 .flatMap(device -> device.files().stream())
                 .collect(Collectors.toSet());
-        return file -> own.contains(file) || options.isSeen(file);
+        return file -> own.contains(file) || options.machine().isSeen(file);
     }
 
     private void print(Grant grant, Output output) {

@@ -12,15 +12,12 @@ import dev.kgres.core.resource.Resource.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * All that a node offers, each list in the order of its names.
@@ -29,28 +26,6 @@ import org.jspecify.annotations.Nullable;
  * @param counted what is set on the Node
  */
 public record Resources(List<Resource> served, List<Counted> counted) {
-    /** The kubelet reads a resource's whole list as one gRPC message, of at most this size. */
-    private static final long MESSAGE_BYTES = 4 << 20;
-
-    /** Some units that ask to be counted under a name. */
-    private record Claim(Subject subject, long units, boolean noConsume) {
-
-        boolean isServed() {
-            return subject.device() != null && !noConsume;
-        }
-
-        Device device() {
-            return Objects.requireNonNull(subject.device());
-        }
-
-        /** Claims can share a name only if they agree in this: one unit must mean one thing to a pod. */
-        String nature() {
-            Device device = subject.device();
-            String vendor = device == null || device.vendor() == null ? "" : " (" + device.vendor() + ")";
-            return subject.gresName() + vendor + (noConsume ? " with no_consume" : "");
-        }
-    }
-
     /** Puts each device that is not excluded into exactly one resource. One with an error is left out whole. */
     public static Resources of(
             List<Device> devices, List<GresRecord> records, Gres gres, Offering offering, Consumer<Finding> findings) {
@@ -67,12 +42,12 @@ public record Resources(List<Resource> served, List<Counted> counted) {
         List<Resource> served = new ArrayList<>();
         List<Counted> counted = new ArrayList<>();
         byName.forEach((name, named) -> {
-            Optional<Finding> error = invalid(name).or(() -> clash(name, named)).or(() -> tooManyShares(name, named));
+            Optional<Finding> error = ResourceChecks.firstError(name, named);
             if (error.isPresent()) {
                 findings.accept(error.get());
             } else if (named.get(0).isServed()) {
                 served.add(resource(name, named));
-                mixedModels(name, named).ifPresent(findings);
+                ResourceChecks.mixedModels(name, named).ifPresent(findings);
             } else {
                 counted.add(counted(name, named));
             }
@@ -86,7 +61,7 @@ public record Resources(List<Resource> served, List<Counted> counted) {
                 .map(ResourceName::new)
                 .sorted()
                 .distinct()
-                .flatMap(name -> invalid(name).stream())
+                .flatMap(name -> ResourceChecks.invalid(name).stream())
                 .toList();
     }
 
@@ -134,64 +109,6 @@ public record Resources(List<Resource> served, List<Counted> counted) {
         return subjects;
     }
 
-    private static Optional<Finding> invalid(ResourceName name) {
-        return name.problem()
-                .map(problem -> ResourceCode.RESOURCE_NAME_INVALID.finding(
-                        "\"%s\" cannot be a resource's name: %s.".formatted(name, problem),
-                        "Give it a name like example.org/a100 in resourceNames."));
-    }
-
-    private static Optional<Finding> clash(ResourceName name, List<Claim> claims) {
-        List<String> natures = distinct(claims, Claim::nature);
-        if (natures.size() == 1) {
-            return Optional.empty();
-        }
-        return Optional.of(ResourceCode.RESOURCE_NAME_CLASH.finding(
-                "%s would hold unlike things: %s. It is not offered.".formatted(name, String.join(" and ", natures)),
-                "Give each its own name in resourceNames."));
-    }
-
-    private static Optional<Finding> tooManyShares(ResourceName name, List<Claim> claims) {
-        if (!claims.get(0).isServed()) {
-            return Optional.empty();
-        }
-        long units = total(claims);
-        long limit = MESSAGE_BYTES
-                / claims.stream().mapToInt(Resources::bytesForOneId).max().orElseThrow();
-        if (units <= limit) {
-            return Optional.empty();
-        }
-        return Optional.of(ResourceCode.TOO_MANY_SHARES.finding(
-                "%s would have %d shares, but a message to the kubelet holds only %d of their IDs. It is not offered."
-                        .formatted(name, units, limit),
-                "Lower the count of " + claims.get(0).subject().gresName() + "."));
-    }
-
-    /** The longest ID, the word "Unhealthy" and the NUMA nodes, each with its tag and length. */
-    private static int bytesForOneId(Claim claim) {
-        int id = DeviceIds.share(claim.device().id(), 0).length()
-                + String.valueOf(claim.units() - 1).length()
-                - 1;
-        return 3 + (2 + id) + (2 + 9) + (2 + 5 * claim.device().numaNodes().size());
-    }
-
-    private static Optional<Finding> mixedModels(ResourceName name, List<Claim> claims) {
-        List<String> models = distinct(claims, claim -> modelOf(claim.device()));
-        if (models.size() < 2) {
-            return Optional.empty();
-        }
-        return Optional.of(ResourceCode.MIXED_MODELS.finding(
-                "%s holds %s, and a pod may get any of them.".formatted(name, String.join(", ", models)),
-                "To let pods choose, give each a name in resourceNames."));
-    }
-
-    private static @Nullable String modelOf(Device device) {
-        if (device.mig() != null) {
-            return "MIG " + device.mig().profile();
-        }
-        return device.gpu() != null ? device.gpu().model() : null;
-    }
-
     private static Resource resource(ResourceName name, List<Claim> claims) {
         Kind kind = Kind.of(claims.get(0).subject().gresName());
         return new Resource(
@@ -204,24 +121,12 @@ public record Resources(List<Resource> served, List<Counted> counted) {
 
     private static Counted counted(ResourceName name, List<Claim> claims) {
         Claim first = claims.get(0);
-        List<String> types = distinct(claims, claim -> claim.subject().type());
+        List<String> types = Claim.distinct(claims, claim -> claim.subject().type());
         return new Counted(
                 name,
                 first.subject().gresName(),
                 types.size() == 1 ? types.get(0) : null,
-                total(claims),
+                Claim.total(claims),
                 first.noConsume());
-    }
-
-    /** Stops at the largest long instead of overflowing. */
-    private static long total(List<Claim> claims) {
-        return claims.stream().mapToLong(Claim::units).reduce(0, (a, b) -> a + b < 0 ? Long.MAX_VALUE : a + b);
-    }
-
-    private static List<String> distinct(List<Claim> claims, Function<Claim, @Nullable String> property) {
-        return claims.stream()
-                .flatMap(claim -> Stream.ofNullable(property.apply(claim)))
-                .distinct()
-                .toList();
     }
 }

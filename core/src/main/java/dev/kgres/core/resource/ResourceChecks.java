@@ -1,0 +1,77 @@
+package dev.kgres.core.resource;
+
+import dev.kgres.core.device.Device;
+import dev.kgres.core.finding.Finding;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Whether the claims to one name make a resource that the kubelet and a pod can use. */
+final class ResourceChecks {
+    /** The kubelet reads a resource's whole list as one gRPC message, of at most this size. */
+    private static final long MESSAGE_BYTES = 4 << 20;
+
+    private ResourceChecks() {}
+
+    static Optional<Finding> firstError(ResourceName name, List<Claim> claims) {
+        return invalid(name).or(() -> clash(name, claims)).or(() -> tooManyShares(name, claims));
+    }
+
+    static Optional<Finding> invalid(ResourceName name) {
+        return name.problem()
+                .map(problem -> ResourceCode.RESOURCE_NAME_INVALID.finding(
+                        "\"%s\" cannot be a resource's name: %s.".formatted(name, problem),
+                        "Give it a name like example.org/a100 in resourceNames."));
+    }
+
+    private static Optional<Finding> clash(ResourceName name, List<Claim> claims) {
+        List<String> natures = Claim.distinct(claims, Claim::nature);
+        if (natures.size() == 1) {
+            return Optional.empty();
+        }
+        return Optional.of(ResourceCode.RESOURCE_NAME_CLASH.finding(
+                "%s would hold unlike things: %s. It is not offered.".formatted(name, String.join(" and ", natures)),
+                "Give each its own name in resourceNames."));
+    }
+
+    private static Optional<Finding> tooManyShares(ResourceName name, List<Claim> claims) {
+        if (!claims.get(0).isServed()) {
+            return Optional.empty();
+        }
+        long units = Claim.total(claims);
+        long limit = MESSAGE_BYTES
+                / claims.stream().mapToInt(ResourceChecks::bytesForOneId).max().orElseThrow();
+        if (units <= limit) {
+            return Optional.empty();
+        }
+        return Optional.of(ResourceCode.TOO_MANY_SHARES.finding(
+                "%s would have %d shares, but a message to the kubelet holds only %d of their IDs. It is not offered."
+                        .formatted(name, units, limit),
+                "Lower the count of " + claims.get(0).subject().gresName() + "."));
+    }
+
+    /** The longest ID, the word "Unhealthy" and the NUMA nodes, each with its tag and length. */
+    private static int bytesForOneId(Claim claim) {
+        int id = DeviceIds.share(claim.device().id(), 0).length()
+                + String.valueOf(claim.units() - 1).length()
+                - 1;
+        return 3 + (2 + id) + (2 + 9) + (2 + 5 * claim.device().numaNodes().size());
+    }
+
+    static Optional<Finding> mixedModels(ResourceName name, List<Claim> claims) {
+        List<String> models = Claim.distinct(claims, claim -> modelOf(claim.device()));
+        if (models.size() < 2) {
+            return Optional.empty();
+        }
+        return Optional.of(ResourceCode.MIXED_MODELS.finding(
+                "%s holds %s, and a pod may get any of them.".formatted(name, String.join(", ", models)),
+                "To let pods choose, give each a name in resourceNames."));
+    }
+
+    private static @Nullable String modelOf(Device device) {
+        if (device.mig() != null) {
+            return "MIG " + device.mig().profile();
+        }
+        return device.gpu() != null ? device.gpu().model() : null;
+    }
+}
