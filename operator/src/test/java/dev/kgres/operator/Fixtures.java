@@ -1,0 +1,64 @@
+package dev.kgres.operator;
+
+import dev.kgres.api.GresConfig;
+import dev.kgres.api.GresConfigSpec;
+import dev.kgres.api.GresNodeSpec;
+import dev.kgres.api.yaml.StrictYaml;
+import dev.kgres.operator.cluster.Claimant;
+import dev.kgres.operator.cluster.NodeFacts;
+import dev.kgres.operator.cluster.Report;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Digests for tests, from the YAML of their objects. */
+public final class Fixtures {
+    public static final Report.Answer WELL = new Report.Answer(true, true, true, false, false, List.of(), Map.of());
+
+    private static final KubernetesSerialization YAML = new KubernetesSerialization();
+
+    private Fixtures() {}
+
+    public static <T> T parse(String yaml, Class<T> type) {
+        return YAML.unmarshal("---\n" + yaml, type);
+    }
+
+    public static NodeFacts node(String name) {
+        return node(name, "", "status: {conditions: [{type: Ready, status: 'True'}]}");
+    }
+
+    public static NodeFacts node(String name, String metadata, String rest) {
+        String yaml = "{metadata: {name: %s, uid: %1$s, %s}, %s}".formatted(name, metadata, rest);
+        return NodeFacts.of(parse(yaml, Node.class));
+    }
+
+    public static Claimant pending(String name, String spec) {
+        try {
+            var in = new ByteArrayInputStream(spec.getBytes(StandardCharsets.UTF_8));
+            GresConfig config = GresConfig.of(
+                    name, StrictYaml.read(name, in, GresConfigSpec.class).get(0));
+            config.getMetadata().setGeneration(1L);
+            return Claimant.of(config, Optional.empty());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static Claimant valid(String name, String spec) {
+        return pending(name, spec).judged(true);
+    }
+
+    public static GresNodeSpec spec(String config, String spec) {
+        return pending(config, spec).config().specFor("n");
+    }
+
+    public static Report following(String config, String spec, Report.Answer answer) {
+        return new Report(spec(config, spec), List.of("n"), null, answer);
+    }
+}

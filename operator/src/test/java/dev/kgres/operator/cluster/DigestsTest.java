@@ -1,0 +1,65 @@
+package dev.kgres.operator.cluster;
+
+import static dev.kgres.operator.Fixtures.parse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kgres.api.GresConfig;
+import dev.kgres.operator.cluster.Claimant.Standing;
+import io.fabric8.kubernetes.api.model.Node;
+import org.junit.jupiter.api.Test;
+
+class DigestsTest {
+    private final Cluster cluster = new Cluster();
+
+    @Test
+    void aHeartbeatMovesOnlyTheResourceVersion() {
+        cluster.nodes().put("n", node(1, "a"));
+        assertThat(cluster.takeChange()).isTrue();
+
+        Node before = cluster.nodes().put("n", node(2, "a"));
+
+        assertThat(cluster.nodes().changed(node(2, "a"), before)).isFalse();
+        assertThat(cluster.takeChange()).isFalse();
+        assertThat(cluster.nodes().get("n").getMetadata().getResourceVersion()).isEqualTo("2");
+        assertThat(cluster.nodes().get("n").getStatus()).isNull();
+    }
+
+    @Test
+    void aChangeIsNotHiddenByAHeartbeatThatOvertakesItsEvent() {
+        cluster.nodes().put("n", node(1, "a"));
+        Node first = cluster.nodes().put("n", node(2, "b"));
+        Node second = cluster.nodes().put("n", node(3, "b"));
+
+        assertThat(cluster.nodes().changed(node(2, "b"), first)).isTrue();
+        assertThat(cluster.nodes().changed(node(3, "b"), second)).isFalse();
+    }
+
+    @Test
+    void aVerdictHoldsOnlyForItsGeneration() {
+        assertThat(put("a", 1, "{}").standing()).isEqualTo(Standing.ACTIVE);
+        assertThat(put("a", 2, "{}").standing()).isEqualTo(Standing.PENDING);
+    }
+
+    @Test
+    void aConfigThatIsCreatedAgainIsParsedAgain() {
+        Claimant first = put("a", 1, "{priority: 1}");
+        assertThat(put("a", 1, "{priority: 1}").config()).isSameAs(first.config());
+        assertThat(put("b", 1, "{priority: 2}").config().rank().priority()).isEqualTo(2);
+    }
+
+    private Claimant put(String uid, int generation, String spec) {
+        cluster.claimants().put("c", parse("""
+                metadata: {name: c, uid: %s, generation: %d}
+                spec: %s
+                status: {observedGeneration: 1, conditions: [{type: Valid, status: "True"}]}
+                """.formatted(uid, generation, spec), GresConfig.class));
+        return cluster.claimants().digest("c").orElseThrow();
+    }
+
+    private static Node node(int version, String pool) {
+        return parse("""
+                metadata: {name: n, uid: n, resourceVersion: "%d", labels: {pool: %s}, annotations: {other: "%1$d"}}
+                status: {conditions: [{type: Ready, status: "True", lastHeartbeatTime: "%1$d"}]}
+                """.formatted(version, pool), Node.class);
+    }
+}

@@ -1,0 +1,134 @@
+package dev.kgres.operator.node;
+
+import static dev.kgres.operator.Fixtures.WELL;
+import static dev.kgres.operator.Fixtures.following;
+import static dev.kgres.operator.Fixtures.node;
+import static dev.kgres.operator.Fixtures.pending;
+import static dev.kgres.operator.Fixtures.spec;
+import static dev.kgres.operator.Fixtures.valid;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kgres.api.GresNodeSpec;
+import dev.kgres.api.GresNodeSpec.Drain;
+import dev.kgres.operator.cluster.Claimant;
+import dev.kgres.operator.cluster.Claims;
+import dev.kgres.operator.cluster.NodeFacts;
+import dev.kgres.operator.cluster.Report;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CoursesTest {
+    private static final Duration TIMEOUT = Duration.ofMinutes(10);
+    private static final Instant NOW = Instant.parse("2026-01-01T12:00:00Z");
+    private static final NodeFacts NODE = node("n");
+    private static final Report ON_A = following("a", "{priority: 5, gres: 'gpu:1'}", WELL);
+    private static final Report.Answer RETIRED = new Report.Answer(true, true, true, false, true, List.of(), Map.of());
+
+    @Test
+    void theHighestPriorityWinsAndThenTheFirstName() {
+        assertThat(served(NODE, null, valid("c", "{priority: 1}"), valid("a", "{}"), valid("b", "{priority: 1}")))
+                .isEqualTo(spec("b", "{priority: 1}"));
+    }
+
+    @Test
+    void anInvalidEditChangesNeitherNodesNorPriority() {
+        Claimant broken =
+                pending("a", "{priority: 0, nodeNames: 'n[', gres: 'gpu:2'}").judged(false);
+        assertThat(served(NODE, ON_A, broken, valid("b", "{priority: 4}"))).isEqualTo(ON_A.spec());
+        assertThat(served(NODE, ON_A, broken, valid("b", "{priority: 6}"))
+                        .source()
+                        .name())
+                .isEqualTo("b");
+    }
+
+    @Test
+    void aPausedConfigTakesNoNode() {
+        Claimant paused = valid("a", "{paused: true, priority: 9}");
+        assertThat(course(NODE, null, paused)).isEqualTo(new Course.Release(null));
+        assertThat(served(NODE, null, paused, valid("b", "{}")).source().name()).isEqualTo("b");
+    }
+
+    @Test
+    void aRenamedConfigRetiresNothingWhileItIsValidated() {
+        assertThat(course(NODE, ON_A, pending("renamed", "{}"))).isInstanceOf(Course.Undecided.class);
+        assertThat(course(NODE, ON_A, pending("other", "{nodeNames: m}"))).isInstanceOf(Course.Retire.class);
+    }
+
+    @Test
+    void aNodeWhoseOwnLinesAreBadKeepsWhatItHas() {
+        Claimant config = valid("a", "{lines: [{nodeName: n, name: x, count: lots}]}");
+        assertThat(served(NODE, ON_A, config)).isEqualTo(ON_A.spec());
+        assertThat(course(NODE, null, config)).isEqualTo(new Course.Release(null));
+    }
+
+    @Test
+    void aPluginThatAnswersIsWaitedForWithoutEnd() {
+        Report busy = retiring(TIMEOUT.multipliedBy(100), WELL);
+        assertThat(course(NODE, busy)).isEqualTo(new Course.Retire(busy.spec(), null));
+        assertThat(released(course(NODE, retiring(Duration.ZERO, RETIRED)))).isEqualTo("Retired");
+    }
+
+    @Test
+    void silenceOrANodeThatIsDownTimesOut() {
+        Report silent = retiring(Duration.ofMinutes(4), null);
+        assertThat(course(NODE, silent)).isEqualTo(new Course.Retire(silent.spec(), Duration.ofMinutes(6)));
+        assertThat(released(course(NODE, retiring(TIMEOUT, null)))).isEqualTo("RetireTimedOut");
+        assertThat(released(course(node("n", "", ""), retiring(TIMEOUT, WELL)))).isEqualTo("RetireTimedOut");
+    }
+
+    @Test
+    void theAcknowledgementOfAnEarlierRetirementDoesNotCount() {
+        Report.Answer stale = new Report.Answer(false, true, true, false, true, List.of(), Map.of());
+        assertThat(course(NODE, retiring(Duration.ZERO, stale))).isInstanceOf(Course.Retire.class);
+    }
+
+    @Test
+    void aConfigThatMatchesAgainCallsTheRetirementOff() {
+        assertThat(served(NODE, retiring(TIMEOUT, RETIRED), valid("a", "{}")).retiring())
+                .isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"oops", "null", "[]", "{\"GPU-2\": null}", "{\"GPU-2\": \"\"}", "{\"GPU-2\": {}}"})
+    void aDamagedAnnotationUndoesNoDrain(String annotation) {
+        List<Drain> drains = List.of(new Drain("GPU-1", "fan"));
+        Report drained = new Report(ON_A.spec().relaying(drains, List.of(), false, false), List.of(), null, WELL);
+        NodeFacts node = node("n", "annotations: {kgres.dev/drains: '" + annotation + "'}", "");
+        assertThat(served(node, drained, valid("a", "{}")).drains()).isEqualTo(drains);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "client, paused-for-driver-upgrade, true",
+        "device-plugin, custom_paused-for-driver-upgrade, true",
+        "operator-validator, paused-for-driver-upgrade, true",
+        "device-plugin, false, false",
+        "client, true, false"
+    })
+    void theDriverIsYieldedWhileNvidiasComponentsArePaused(String component, String value, boolean yields) {
+        NodeFacts node = node("n", "labels: {nvidia.com/gpu.deploy.%s: '%s'}".formatted(component, value), "");
+        assertThat(served(node, null, valid("a", "{}")).yieldDriver()).isEqualTo(yields);
+    }
+
+    private static Report retiring(Duration since, Report.Answer answer) {
+        return new Report(ON_A.spec().relaying(List.of(), List.of(), true, false), List.of(), NOW.minus(since), answer);
+    }
+
+    private static Course course(NodeFacts node, Report report, Claimant... configs) {
+        return new Courses(TIMEOUT).of(new Claims(node, report, List.of(configs)), NOW);
+    }
+
+    private static GresNodeSpec served(NodeFacts node, Report report, Claimant... configs) {
+        return ((Course.Serve) course(node, report, configs)).spec();
+    }
+
+    private static String released(Course course) {
+        return ((Course.Release) course).note().reason();
+    }
+}
