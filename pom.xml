@@ -258,6 +258,9 @@
     <profile>
       <!-- On unless -Dquick is given, as the launchers in bin/ do. -->
       <id>checks</id>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <activation>
         <property>
           <name>!quick</name>
@@ -292,7 +295,6 @@
             <configuration>
               <showWarnings>true</showWarnings>
               <compilerArgs>
-                <arg>-Werror</arg>
                 <arg>-Xlint:rawtypes,unchecked</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
