@@ -53,7 +53,7 @@
     </dependency>
     <dependency>
       <groupId>io.prometheus</groupId>
-      <artifactId>prometheus-metrics-core</artifactId>
+      <artifactId>prometheus-metrics-model</artifactId>
     </dependency>
     <dependency>
       <groupId>io.prometheus</groupId>

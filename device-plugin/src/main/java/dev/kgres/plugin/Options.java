@@ -1,0 +1,165 @@
+package dev.kgres.plugin;
+
+import dev.kgres.api.hardware.HardwareFile;
+import dev.kgres.core.allocation.Host;
+import dev.kgres.plugin.detect.HostMachine;
+import dev.kgres.plugin.detect.Machine;
+import dev.kgres.plugin.detect.SimulatedMachine;
+import dev.kgres.plugin.host.DeviceFiles;
+import dev.kgres.plugin.host.Installation;
+import dev.kgres.proto.Protocol;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The plugin's flags. */
+final class Options {
+    private static final Path ROOT = Path.of("/");
+
+    @Option(
+            names = "--config",
+            paramLabel = "GRESCONFIG.yaml",
+            description = "Follow this file, with no API server. Default: follow the node's GresNode.")
+    @Nullable
+    Path config;
+
+    @Option(names = "--node", paramLabel = "NAME", description = "This node's name. Default: its host name.")
+    @Nullable
+    String node;
+
+    @Option(
+            names = "--plugin-dir",
+            paramLabel = "DIR",
+            description = "The kubelet's folder for device plugins. Default: ${DEFAULT-VALUE}.")
+    Path pluginDir = Path.of("/var/lib/kubelet/device-plugins");
+
+    @Option(
+            names = "--pod-resources-socket",
+            paramLabel = "FILE",
+            description =
+                    "The kubelet's PodResources socket. Default: pod-resources/kubelet.sock beside the plugin folder.")
+    @Nullable
+    Path podResourcesSocket;
+
+    @Option(
+            names = "--state-dir",
+            paramLabel = "DIR",
+            description =
+                    "Where the last good spec, faults and holders are saved. In a container, mount it at the path that it has on the host. Default: ${DEFAULT-VALUE}.")
+    Path stateDir = Path.of("/var/lib/kgres");
+
+    @Option(
+            names = "--nvml-library",
+            paramLabel = "FILE",
+            description = "The NVML library to load. Default: search the driver root, then the system.")
+    @Nullable
+    Path nvmlLibrary;
+
+    @Option(
+            names = "--hardware",
+            paramLabel = "FILE|PROFILE",
+            description = "Simulate this hardware in place of the machine.")
+    @Nullable
+    String hardware;
+
+    @Option(
+            names = "--dev-root",
+            paramLabel = "DIR",
+            description = "Look for /dev/x at DIR/dev/x. Default: /, but with --hardware files are not checked.")
+    @Nullable
+    Path devRoot;
+
+    @Option(
+            names = "--host-dev-root",
+            paramLabel = "DIR",
+            description =
+                    "The folder on the host under which the NVIDIA driver's /dev lies. Default: ${DEFAULT-VALUE}.")
+    String hostDevRoot = "/";
+
+    @Option(
+            names = "--driver-root",
+            paramLabel = "DIR",
+            description = "Where the NVIDIA driver's files are mounted. Default: ${DEFAULT-VALUE}.")
+    Path driverRoot = ROOT;
+
+    @Option(
+            names = "--sys-root",
+            paramLabel = "DIR",
+            description = "Where sysfs is mounted. Default: ${DEFAULT-VALUE}.")
+    Path sysRoot = Path.of("/sys");
+
+    @Option(
+            names = "--proc-root",
+            paramLabel = "DIR",
+            description = "Where procfs is mounted. Default: ${DEFAULT-VALUE}.")
+    Path procRoot = Path.of("/proc");
+
+    @Option(
+            names = "--allow-device",
+            paramLabel = "GLOB",
+            split = ",",
+            description =
+                    "The device files that a config may offer. * stops at a slash, and ** does not. Default: /dev/**.")
+    @Nullable
+    List<String> allowDevice;
+
+    @Option(
+            names = "--mps-root",
+            paramLabel = "DIR",
+            description = "The MPS control daemon's folder on the host. Default: there is no daemon.")
+    @Nullable
+    String mpsRoot;
+
+    @Option(
+            names = "--hooks-dir",
+            paramLabel = "DIR",
+            description = "The folder of the prologs and epilogs that a config may name. Default: ${DEFAULT-VALUE}.")
+    Path hooksDir = Path.of("/etc/kgres/hooks");
+
+    @Option(names = "--allow-clocks", description = "Let a config set GPU clocks, which needs CAP_SYS_ADMIN.")
+    boolean allowClocks;
+
+    @Option(
+            names = "--gpu-bind-script",
+            paramLabel = "FILE",
+            description = "The gpu-bind script, which is copied to the state folder and mounted from there.")
+    @Nullable
+    Path gpuBindScript;
+
+    @Option(
+            names = "--http-port",
+            paramLabel = "N",
+            description = "The port of /metrics, /livez and /readyz; 0 turns them off. Default: ${DEFAULT-VALUE}.")
+    int httpPort = 9410;
+
+    Setup.Folders folders() {
+        Path socket = podResourcesSocket != null
+                ? podResourcesSocket
+                : pluginDir
+                        .toAbsolutePath()
+                        .normalize()
+                        .resolveSibling("pod-resources")
+                        .resolve(Protocol.KUBELET_SOCKET);
+        return new Setup.Folders(pluginDir, socket, stateDir, procRoot, driverRoot);
+    }
+
+    Machine machine() {
+        return hardware != null
+                ? new SimulatedMachine(HardwareFile.load(hardware))
+                : new HostMachine(nvmlLibrary, driverRoot, sysRoot, procRoot);
+    }
+
+    Installation installation() {
+        DeviceFiles files = new DeviceFiles(
+                devRoot == null && hardware == null ? ROOT : devRoot,
+                Objects.requireNonNullElse(allowDevice, DeviceFiles.ANY));
+        return new Installation(
+                files, new Host(hostDevRoot, mpsRoot, gpuBindCopy().toString(), files::exists), hooksDir, allowClocks);
+    }
+
+    Path gpuBindCopy() {
+        return stateDir.toAbsolutePath().resolve("bin/gpu-bind");
+    }
+}

@@ -1,0 +1,132 @@
+package dev.kgres.plugin.cluster;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.kgres.api.GresNode;
+import dev.kgres.plugin.holder.PodFacts;
+import dev.kgres.plugin.loop.Complaint;
+import dev.kgres.plugin.loop.Loop;
+import dev.kgres.plugin.report.Notices;
+import dev.kgres.plugin.state.NodeState;
+import dev.kgres.plugin.state.StateOwner;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.dsl.Informable;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Watches this node's GresNode and pods, and no others. While the API server is away, the node serves on. */
+public final class ApiLink implements AutoCloseable {
+    /** With a limit, fabric8 lists from etcd. A lagging cache could show a running pod as gone. */
+    private static final long PAGE = 500;
+
+    private final KubernetesClient client;
+    private final StateOwner owner;
+    private final List<SharedIndexInformer<?>> informers = new ArrayList<>();
+    private final Loop status = new Loop("status");
+    private final Loop events = new Loop("events");
+    private final Complaint complaint = new Complaint(LoggerFactory.getLogger(ApiLink.class));
+    private volatile @Nullable GresNode gresNode;
+
+    public ApiLink(Config config, String node, StateOwner owner, Notices notices) {
+        this.owner = owner;
+        // Each loop has its own retries, and the client's would only hide for how long a call has failed.
+        config.setRequestRetryBackoffLimit(0);
+        KubernetesSerialization json = new KubernetesSerialization(new ObjectMapper(), false);
+        json.registerKubernetesResource(GresNode.class);
+        json.registerKubernetesResource(NodePod.class);
+        client = new KubernetesClientBuilder()
+                .withConfig(config)
+                .withKubernetesSerialization(json)
+                .build();
+
+        owner.send(NodeState::watchingPods);
+        follow(client.resources(GresNode.class).withName(node), this::gresNodeIs);
+        follow(client.resources(NodePod.class).inAnyNamespace().withField("spec.nodeName", node), this::podsAre);
+        owner.listen(snapshot -> status.wake());
+        status.start(new StatusWriter(client, () -> Optional.ofNullable(gresNode), owner));
+        events.start(new EventPoster(client, node, () -> Optional.ofNullable(gresNode), notices));
+    }
+
+    /** Passes on the whole of what the cache holds: after the first list, and after each change. */
+    private <T extends HasMetadata> void follow(Informable<T> source, Consumer<List<T>> consumer) {
+        SharedIndexInformer<T> informer = source.withLimit(PAGE).runnableInformer(0);
+        Runnable pass = () -> {
+            synchronized (informers) {
+                if (informer.hasSynced()) {
+                    complaint.drop();
+                    consumer.accept(informer.getStore().list());
+                }
+            }
+        };
+        informer.exceptionHandler((started, failure) -> {
+            complaint.make("The API server cannot be watched, and is tried again: " + causeOf(failure));
+            return true;
+        });
+        informer.addEventHandler(new OnAnyChange<>(pass));
+        var unused = informer.start().thenRun(pass);
+        informers.add(informer);
+    }
+
+    private void gresNodeIs(List<GresNode> found) {
+        GresNode node = found.isEmpty() ? null : found.get(0);
+        gresNode = node;
+        if (node == null) {
+            owner.send(NodeState::specGone);
+        } else {
+            long generation = Objects.requireNonNullElse(node.getMetadata().getGeneration(), 0L);
+            owner.send(state -> state.specReceived(node.getSpec(), generation));
+        }
+        status.wake();
+    }
+
+    private void podsAre(List<NodePod> pods) {
+        Map<String, PodFacts> facts = new HashMap<>();
+        pods.forEach(pod -> facts.put(pod.kubeletsUid(), pod.facts()));
+        owner.send(state -> state.podsSeen(facts));
+    }
+
+    static String causeOf(Throwable failure) {
+        Throwable cause = failure;
+        while (cause.getCause() != null) {
+            cause = cause.getCause();
+        }
+        return Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
+    }
+
+    @Override
+    public void close() {
+        status.close();
+        events.close();
+        informers.forEach(SharedIndexInformer::stop);
+        client.close();
+    }
+
+    private record OnAnyChange<T>(Runnable changed) implements ResourceEventHandler<T> {
+        @Override
+        public void onAdd(T added) {
+            changed.run();
+        }
+
+        @Override
+        public void onUpdate(T before, T now) {
+            changed.run();
+        }
+
+        @Override
+        public void onDelete(T deleted, boolean finalStateUnknown) {
+            changed.run();
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.kgres.plugin.health;
+
+import dev.kgres.plugin.seat.KnownDevice;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something that withdraws a device until it is cleared. No good probe and no restart clears it.
+ *
+ * @param device a GPU's UUID, or for a hook the device's ID
+ * @param gpuInstance the one MIG GPU instance that it affects; null for the whole device
+ */
+public record Fault(Kind kind, String device, @Nullable Integer gpuInstance, String reason) {
+
+    /** Hardware faults end with a reboot, a reset or a resume; a hook's only with a resume. */
+    public enum Kind {
+        XID,
+        HARDWARE,
+        HOOK;
+
+        public String label() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public boolean reaches(KnownDevice other) {
+        return device.equals(other.id())
+                || (device.equals(other.gpuId()) && (gpuInstance == null || gpuInstance.equals(other.gpuInstance())));
+    }
+}

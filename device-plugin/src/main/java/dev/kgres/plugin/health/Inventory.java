@@ -1,0 +1,106 @@
+package dev.kgres.plugin.health;
+
+import dev.kgres.core.conf.AutoDetect;
+import dev.kgres.core.device.Device;
+import dev.kgres.core.hardware.Gpu;
+import dev.kgres.core.hardware.Hardware;
+import dev.kgres.core.hardware.Vendor;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The hardware to plan with. A GPU that detection loses keeps its place until the next boot: without it the other GPUs
+ * would be numbered anew under their holders, and it would vanish instead of showing as faulted.
+ */
+public final class Inventory {
+    private static final Pattern NVIDIA_FILE = Pattern.compile("/dev/nvidia\\d+");
+
+    private final Set<String> lost = new HashSet<>();
+    private @Nullable Hardware hardware;
+    private boolean fromThisBoot;
+    private boolean driverFails;
+
+    public Inventory(@Nullable Hardware saved, boolean fromThisBoot) {
+        this.hardware = saved;
+        this.fromThisBoot = fromThisBoot;
+    }
+
+    /** An incomplete scan could not ask the driver at all, and says nothing about the hardware. */
+    public void scanned(Hardware found, boolean complete) {
+        List<Gpu> known = hardware == null || (complete && !fromThisBoot) ? List.of() : hardware.gpus();
+        fromThisBoot |= complete;
+        driverFails = !complete;
+        lost.clear();
+        boolean onlyLosses = found.gpus().size() < known.size()
+                && found.gpus().stream().allMatch(gpu -> find(known, gpu).isPresent());
+        if (hardware == null || !onlyLosses) {
+            hardware = found;
+            return;
+        }
+        known.stream().filter(gpu -> find(found.gpus(), gpu).isEmpty()).forEach(gpu -> lost.add(identity(gpu)));
+        List<Gpu> gpus = known.stream()
+                .map(old -> find(found.gpus(), old)
+                        .map(fresh -> withLayoutOf(old, fresh))
+                        .orElse(old))
+                .toList();
+        hardware = new Hardware(
+                found.topology(),
+                gpus,
+                found.nics(),
+                hardware.machine(),
+                hardware.driverVersion(),
+                hardware.cudaVersion());
+    }
+
+    /** Null until the first scan, unless some was saved. */
+    public @Nullable Hardware hardware() {
+        return hardware;
+    }
+
+    public boolean isFromThisBoot() {
+        return fromThisBoot;
+    }
+
+    /** Whether detection should show this GPU and does not. A device that no detection knows is taken at its word. */
+    public boolean misses(Device device, AutoDetect autoDetect) {
+        if (device.gpu() != null) {
+            return lost.contains(identity(device.gpu()));
+        }
+        boolean driverAnswers = hardware != null
+                && (hardware.driverVersion() != null
+                        || hardware.gpus().stream().anyMatch(gpu -> gpu.vendor() == Vendor.NVIDIA));
+        return device.isGpu()
+                && device.files().stream().anyMatch(NVIDIA_FILE.asMatchPredicate())
+                && (driverAnswers || (driverFails && autoDetect != AutoDetect.OFF));
+    }
+
+    private static Optional<Gpu> find(List<Gpu> gpus, Gpu wanted) {
+        return gpus.stream()
+                .filter(gpu -> identity(gpu).equals(identity(wanted)))
+                .findFirst();
+    }
+
+    private static String identity(Gpu gpu) {
+        return Objects.requireNonNullElse(gpu.uuid(), gpu.file());
+    }
+
+    /** Links stay as they were, since they count positions in the whole list. */
+    private static Gpu withLayoutOf(Gpu old, Gpu fresh) {
+        return new Gpu(
+                old.vendor(),
+                old.model(),
+                old.uuid(),
+                fresh.file(),
+                fresh.extraFiles(),
+                old.attachment(),
+                old.links(),
+                old.switchLanes(),
+                fresh.migInstances(),
+                old.facts());
+    }
+}

@@ -1,0 +1,59 @@
+package dev.kgres.plugin.kubelet;
+
+import dev.kgres.core.allocation.Allocator;
+import dev.kgres.core.allocation.Grant;
+import dev.kgres.core.placement.Placement;
+import dev.kgres.core.resource.DeviceIds;
+import dev.kgres.core.resource.Resource;
+import dev.kgres.plugin.state.Standing;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that one resource's server answers from.
+ *
+ * @param standings by device ID
+ * @param planned null for a resource that has left the plan, and is served only for its holders
+ */
+record Listing(
+        String resource,
+        Map<String, Standing> standings,
+        @Nullable Planned planned,
+        boolean preStart,
+        long relists) {
+
+    /** The resource in the plan, with the two functions over it. */
+    record Planned(Resource resource, Allocator allocator, Placement placement) {}
+
+    List<String> prefer(List<String> available, List<String> mustInclude, int size) {
+        return planned != null
+                ? planned.placement().prefer(available, mustInclude, size)
+                : Stream.concat(mustInclude.stream(), available.stream())
+                        .distinct()
+                        .limit(Math.max(0, size))
+                        .toList();
+    }
+
+    /** Refuses a withdrawn device: the kubelet may not have heard yet, and it may be on its way to another resource. */
+    Grant allocate(Collection<String> ids) throws Refusal {
+        for (String id : ids) {
+            Standing standing = standings.get(DeviceIds.deviceOf(id));
+            if (standing == null) {
+                throw Refusal.badRequest(
+                        "%s has no device with the ID \"%s\". If the node's devices have just changed, create the pod again."
+                                .formatted(resource, id));
+            }
+            if (!standing.isHealthy()) {
+                throw Refusal.notNow("%s is withdrawn (%s). Create the pod again."
+                        .formatted(standing.seat().device(), standing.reason()));
+            }
+        }
+        if (planned == null) {
+            throw Refusal.notNow(resource + " is no longer offered on this node.");
+        }
+        return planned.allocator().allocate(planned.resource(), ids);
+    }
+}

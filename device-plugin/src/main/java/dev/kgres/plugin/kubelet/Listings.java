@@ -1,0 +1,60 @@
+package dev.kgres.plugin.kubelet;
+
+import dev.kgres.core.allocation.Allocator;
+import dev.kgres.core.allocation.Host;
+import dev.kgres.core.placement.Placement;
+import dev.kgres.core.plan.Plan;
+import dev.kgres.core.resource.Resource;
+import dev.kgres.plugin.state.Snapshot;
+import dev.kgres.plugin.state.Standing;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts a snapshot into one listing for each resource. What Allocate needs of a plan is worked out once. */
+final class Listings {
+    private final Host host;
+    private final Map<String, Listing.Planned> planned = new HashMap<>();
+    private @Nullable Plan plan;
+
+    Listings(Host host) {
+        this.host = host;
+    }
+
+    /** Empty for a resource that the snapshot does not serve. */
+    Listing of(String resource, Snapshot snapshot) {
+        follow(snapshot.plan());
+        Map<String, Standing> standings = new LinkedHashMap<>();
+        if (snapshot.served().contains(resource)) {
+            snapshot.standings().stream()
+                    .filter(standing -> standing.seat().resource().equals(resource))
+                    .sorted(Comparator.comparing(
+                            standing -> standing.seat().device().index()))
+                    .forEach(standing ->
+                            standings.putIfAbsent(standing.seat().device().id(), standing));
+        }
+        boolean gpus = standings.values().stream()
+                .anyMatch(standing -> standing.seat().device().usesGpu());
+        return new Listing(
+                resource, standings, planned.get(resource), gpus && snapshot.preparesHolders(), snapshot.relists());
+    }
+
+    private void follow(@Nullable Plan next) {
+        if (Objects.equals(next, plan)) {
+            return;
+        }
+        plan = next;
+        planned.clear();
+        if (next != null) {
+            Allocator allocator = new Allocator(next, host);
+            for (Resource resource : next.resources()) {
+                planned.put(
+                        resource.name().value(),
+                        new Listing.Planned(resource, allocator, new Placement(next, resource)));
+            }
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package dev.kgres.plugin.loop;
+
+import dev.kgres.core.finding.Text;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+
+/** Logs a failure that is retried once, not at every try. */
+public final class Complaint {
+    private final Logger log;
+    private volatile @Nullable String last;
+
+    public Complaint(Logger log) {
+        this.log = log;
+    }
+
+    public void make(String message) {
+        if (!message.equals(last)) {
+            last = message;
+            log.warn("{}", Text.printable(message));
+        }
+    }
+
+    public void drop() {
+        last = null;
+    }
+}

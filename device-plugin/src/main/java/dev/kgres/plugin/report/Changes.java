@@ -1,0 +1,141 @@
+package dev.kgres.plugin.report;
+
+import dev.kgres.api.GresNodeSpec;
+import dev.kgres.core.finding.Finding;
+import dev.kgres.core.finding.Severity;
+import dev.kgres.plugin.holder.Claim;
+import dev.kgres.plugin.holder.PodFacts;
+import dev.kgres.plugin.state.Snapshot;
+import dev.kgres.plugin.state.Standing;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Tells of what differs between each snapshot and the one before. */
+public final class Changes implements Consumer<Snapshot> {
+    private static final Logger LOG = LoggerFactory.getLogger(Changes.class);
+
+    private final Notices notices;
+    private Snapshot before;
+
+    public Changes(Snapshot first, Notices notices) {
+        this.before = first;
+        this.notices = notices;
+    }
+
+    @Override
+    public void accept(Snapshot now) {
+        if (now.phase() == Snapshot.Phase.STARTING) {
+            return;
+        }
+        tellOfSpec(now);
+        tellOfFindings(now);
+        tellOfDevices(now);
+        tellOfIgnoredAnnotations(now);
+        before = now;
+    }
+
+    private void tellOfSpec(Snapshot now) {
+        GresNodeSpec spec = now.spec();
+        GresNodeSpec earlier = before.spec();
+        if (spec != null && (earlier == null || !configurationOf(spec).equals(configurationOf(earlier)))) {
+            notices.add(new Notice(false, "Applied", "Applied " + Conditions.describe(spec) + ".", null));
+        }
+        List<Finding> refusal = now.request().refusal();
+        if (!refusal.isEmpty()
+                && (before.phase() == Snapshot.Phase.STARTING
+                        || !refusal.equals(before.request().refusal()))) {
+            notices.add(new Notice(true, "Refused", Conditions.applied(now).message(), null));
+        }
+        if (now.phase() != before.phase() && now.phase() != Snapshot.Phase.SERVING) {
+            LOG.info("{}", Conditions.ready(now).message());
+        }
+    }
+
+    private static GresNodeSpec configurationOf(GresNodeSpec spec) {
+        return spec.relaying(List.of(), List.of(), false, false);
+    }
+
+    private void tellOfFindings(Snapshot now) {
+        for (Finding finding : now.findings()) {
+            if (before.findings().contains(finding)) {
+                continue;
+            }
+            if (finding.severity() == Severity.INFO) {
+                LOG.info("{}", finding.oneLine());
+            } else {
+                LOG.warn("{}", finding.oneLine());
+            }
+        }
+    }
+
+    private void tellOfDevices(Snapshot now) {
+        Map<String, Standing> earlier = byDevice(before);
+        Map<String, Standing> current = byDevice(now);
+        current.forEach((id, standing) -> {
+            Standing was = earlier.get(id);
+            if (was == null ? standing.isHealthy() : isAlike(was, standing)) {
+                return;
+            }
+            String device = standing.seat().device().toString();
+            notices.add(
+                    standing.isHealthy()
+                            ? new Notice(
+                                    false,
+                                    "DeviceHealthy",
+                                    device + " is offered as " + standing.seat().resource() + ".",
+                                    null)
+                            : new Notice(
+                                    standing.isFaultedOrDrained(),
+                                    "Device" + standing.state().label(),
+                                    device + " is withdrawn: " + standing.reason(),
+                                    null));
+        });
+        earlier.forEach((id, was) -> {
+            if (!current.containsKey(id)) {
+                notices.add(new Notice(
+                        false,
+                        "DeviceRemoved",
+                        was.seat().device() + " has left " + was.seat().resource() + ".",
+                        null));
+            }
+        });
+    }
+
+    /** What a move waits for changes often, and is in the status. */
+    private static boolean isAlike(Standing was, Standing now) {
+        return was.state() == now.state() && (!now.isFaultedOrDrained() || Objects.equals(was.reason(), now.reason()));
+    }
+
+    private static Map<String, Standing> byDevice(Snapshot snapshot) {
+        Map<String, Standing> standings = new LinkedHashMap<>();
+        snapshot.standings()
+                .forEach(standing ->
+                        standings.putIfAbsent(standing.seat().device().id(), standing));
+        return standings;
+    }
+
+    private void tellOfIgnoredAnnotations(Snapshot now) {
+        GresNodeSpec spec = now.spec();
+        if (spec == null
+                || (spec.settings().gpuFreq() != null
+                        && spec.settings().gpuFreq().allowAnnotation())) {
+            return;
+        }
+        for (Claim claim : now.claims()) {
+            if (claim.gpuFreq() != null
+                    && before.claims().stream()
+                            .noneMatch(was -> was.id().equals(claim.id()) && was.gpuFreq() != null)) {
+                notices.add(new Notice(
+                        true,
+                        "GpuFreqRefused",
+                        PodFacts.GPU_FREQ + " is ignored: the node's GresConfig does not set gpuFreq.allowAnnotation.",
+                        claim));
+            }
+        }
+    }
+}

@@ -1,0 +1,142 @@
+package dev.kgres.plugin.report;
+
+import dev.kgres.api.Condition;
+import dev.kgres.api.DeviceStatus;
+import dev.kgres.api.DeviceStatus.State;
+import dev.kgres.api.GresNodeStatus;
+import dev.kgres.api.ReportedFinding;
+import dev.kgres.api.hardware.HardwareSpec;
+import dev.kgres.core.device.Device;
+import dev.kgres.core.hardware.Hardware;
+import dev.kgres.core.plan.Plan;
+import dev.kgres.plugin.holder.Holder;
+import dev.kgres.plugin.holder.PodName;
+import dev.kgres.plugin.seat.KnownDevice;
+import dev.kgres.plugin.state.Snapshot;
+import dev.kgres.plugin.state.Standing;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A snapshot as a GresNode's status. */
+public final class NodeStatus {
+    private static final int MAX_HOLDERS = 16;
+
+    private NodeStatus() {}
+
+    /** Each condition keeps the time of the previous one for as long as its status stays. */
+    public static GresNodeStatus of(Snapshot snapshot, List<Condition> previous, Instant now) {
+        Plan plan = snapshot.plan();
+        Hardware hardware = snapshot.hardware();
+        List<DeviceStatus> devices = devices(snapshot);
+        boolean counts = plan != null && snapshot.phase() != Snapshot.Phase.RETIRING;
+        return new GresNodeStatus(
+                snapshot.request().generation(),
+                Conditions.of(snapshot).stream()
+                        .map(condition -> condition.since(previous, now))
+                        .toList(),
+                (int) devices.stream()
+                        .filter(device -> device.state() != State.EXCLUDED)
+                        .count(),
+                (int) devices.stream()
+                        .filter(device -> device.state() == State.HEALTHY)
+                        .count(),
+                (int) devices.stream()
+                        .filter(device -> !device.holders().isEmpty())
+                        .count(),
+                plan == null ? "" : plan.gres().toString(),
+                GresStrings.used(snapshot.standings()),
+                GresStrings.drained(snapshot.standings()),
+                devices,
+                plan == null || !counts
+                        ? List.of()
+                        : plan.counted().stream()
+                                .map(gres -> new GresNodeStatus.Counted(
+                                        gres.resource().value(), gres.count(), gres.noConsume()))
+                                .toList(),
+                ReportedFinding.capped(snapshot.findings()),
+                hardware == null ? null : HardwareSpec.from(hardware));
+    }
+
+    /** One entry for each physical device: those that are listed anywhere, and the plan's others. */
+    public static List<DeviceStatus> devices(Snapshot snapshot) {
+        Map<String, List<Standing>> listed = new LinkedHashMap<>();
+        snapshot.standings()
+                .forEach(standing -> listed.computeIfAbsent(
+                                standing.seat().device().id(), id -> new ArrayList<>())
+                        .add(standing));
+        List<DeviceStatus> devices = new ArrayList<>();
+        listed.values().forEach(standings -> devices.add(listed(standings)));
+        Plan plan = snapshot.plan();
+        if (plan != null) {
+            plan.devices().stream()
+                    .filter(device -> !listed.containsKey(device.id()))
+                    .forEach(device -> devices.add(unlisted(device, snapshot)));
+        }
+        devices.sort(Comparator.comparing(DeviceStatus::name).thenComparing(DeviceStatus::index));
+        return devices;
+    }
+
+    /** A device has several standings only if another plugin gave it out under another name. */
+    private static DeviceStatus listed(List<Standing> standings) {
+        Standing first = standings.get(0);
+        KnownDevice device = first.seat().device();
+        return new DeviceStatus(
+                device.name(),
+                device.type(),
+                device.index(),
+                device.id(),
+                device.files(),
+                first.seat().resource(),
+                first.seat().shares(),
+                first.seat().isWhole() ? 0 : first.heldIds().size(),
+                first.state(),
+                first.reason(),
+                standings.stream()
+                        .flatMap(standing -> standing.holders().stream())
+                        .limit(MAX_HOLDERS)
+                        .map(NodeStatus::holder)
+                        .toList());
+    }
+
+    private static DeviceStatus unlisted(Device device, Snapshot snapshot) {
+        State state = device.excluded() ? State.EXCLUDED : State.WITHDRAWN;
+        String reason;
+        if (device.excluded()) {
+            reason = "The config excludes it";
+        } else if (snapshot.phase() == Snapshot.Phase.RETIRING) {
+            reason = "The node is retiring";
+        } else if (snapshot.standings().stream()
+                .anyMatch(standing -> standing.seat().device().overlaps(KnownDevice.of(device)))) {
+            state = State.MOVING;
+            reason = "Waits for the device that it replaces to be free";
+        } else {
+            reason = "No resource offers it: see the findings";
+        }
+        return new DeviceStatus(
+                device.name(),
+                device.type(),
+                device.index(),
+                device.id(),
+                device.files(),
+                null,
+                0,
+                0,
+                state,
+                reason,
+                List.of());
+    }
+
+    private static DeviceStatus.Holder holder(Holder holder) {
+        PodName pod = holder.claim().pod();
+        return new DeviceStatus.Holder(
+                pod == null ? null : pod.namespace(),
+                pod == null ? holder.claim().podUid() : pod.name(),
+                holder.container(),
+                holder.claim().since().truncatedTo(ChronoUnit.SECONDS).toString());
+    }
+}

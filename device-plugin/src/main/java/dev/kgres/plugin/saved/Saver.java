@@ -1,0 +1,76 @@
+package dev.kgres.plugin.saved;
+
+import dev.kgres.core.finding.Finding;
+import dev.kgres.plugin.loop.Loop;
+import dev.kgres.plugin.state.NodeCode;
+import dev.kgres.plugin.state.SavedState;
+import java.io.IOException;
+import java.nio.channels.ClosedByInterruptException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the newest state on a thread of its own, so that a slow disk never delays a withdrawal. */
+public final class Saver implements AutoCloseable {
+    private static final Duration RETRY = Duration.ofSeconds(2);
+
+    private final StateFile file;
+    private final Loop loop = new Loop("saver");
+    private volatile @Nullable SavedState newest;
+    private @Nullable SavedState written;
+    private @Nullable Finding failure;
+    private Consumer<@Nullable Finding> onFailure = unused -> {};
+
+    public Saver(StateFile file) {
+        this.file = file;
+    }
+
+    /** The listener hears of each new failure, and null when saving works again. */
+    public void start(Consumer<@Nullable Finding> failures) {
+        onFailure = failures;
+        loop.start(() -> flush() ? Loop.IDLE : RETRY);
+    }
+
+    /** For the state's owner alone. */
+    public void offer(SavedState state) {
+        SavedState before = newest;
+        newest = state;
+        if (before == null || !state.equals(before.withMeters(state))) {
+            loop.wake();
+        }
+    }
+
+    /** Returns when the newest state is on disk, or with false if it cannot be put there. */
+    public synchronized boolean flush() {
+        SavedState state = newest;
+        try {
+            if (state != null && !state.equals(written)) {
+                file.write(state);
+                written = state;
+            }
+            report(null);
+        } catch (ClosedByInterruptException closing) {
+            return false;
+        } catch (IOException e) {
+            report(NodeCode.STATE_NOT_SAVED.finding(
+                    "%s cannot be written: %s. Devices are still served, but a restart would forget faults and changes."
+                            .formatted(file.path(), e),
+                    "Make the folder writable, or free space on it."));
+        }
+        return failure == null;
+    }
+
+    private void report(@Nullable Finding now) {
+        if (!Objects.equals(now, failure)) {
+            failure = now;
+            onFailure.accept(now);
+        }
+    }
+
+    @Override
+    public void close() {
+        loop.close();
+        flush();
+    }
+}

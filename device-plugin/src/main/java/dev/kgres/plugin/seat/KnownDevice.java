@@ -1,0 +1,59 @@
+package dev.kgres.plugin.seat;
+
+import dev.kgres.core.conf.GresNames;
+import dev.kgres.core.device.Device;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is remembered of a device, so that it can be listed and accounted for after it has left the plan.
+ *
+ * @param gpuId the physical GPU's ID; the device's own unless it is a MIG instance
+ */
+public record KnownDevice(
+        String id,
+        String gpuId,
+        @Nullable Integer gpuInstance,
+        String name,
+        @Nullable String type,
+        int index,
+        List<String> files,
+        @Nullable String pci,
+        List<Integer> numaNodes) {
+
+    public static KnownDevice of(Device device) {
+        return new KnownDevice(
+                device.id(),
+                device.parentId(),
+                device.mig() == null ? null : device.mig().gpuInstance(),
+                device.name(),
+                device.type(),
+                device.index(),
+                device.files(),
+                Objects.toString(device.attachment().pci(), null),
+                device.numaNodes());
+    }
+
+    public boolean usesGpu() {
+        return name.equals(GresNames.GPU);
+    }
+
+    /** Whether an administrator's word for a device means this one, or the GPU that it is part of. */
+    public boolean answersTo(String word) {
+        return word.equalsIgnoreCase(id)
+                || word.equalsIgnoreCase(gpuId)
+                || word.equalsIgnoreCase(pci)
+                || files.contains(word);
+    }
+
+    /** Whether a holder of one could use the other: the same device under any ID, or a GPU and its MIG instance. */
+    public boolean overlaps(KnownDevice other) {
+        return id.equals(other.id) || files.containsAll(other.files) || other.files.containsAll(files);
+    }
+
+    @Override
+    public String toString() {
+        return name + " " + index + " (" + id + ")";
+    }
+}

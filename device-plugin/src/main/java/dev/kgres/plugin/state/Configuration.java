@@ -1,0 +1,135 @@
+package dev.kgres.plugin.state;
+
+import dev.kgres.api.GresNodeSpec;
+import dev.kgres.core.finding.Finding;
+import dev.kgres.core.hardware.Hardware;
+import dev.kgres.core.normalize.NormalizeCode;
+import dev.kgres.core.plan.Plan;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The spec that is asked for, the last good one, and its plan. */
+final class Configuration {
+    /** The errors that say that the hardware falls short. A node that serves nothing yet is better off with the rest. */
+    private static final Set<String> SHORTFALLS = Set.of(
+            NormalizeCode.COUNT_BELOW_GRES.id(), NormalizeCode.CORES_MISMATCH.id(), NormalizeCode.LINKS_MISMATCH.id());
+
+    private final Surroundings surroundings;
+    private @Nullable GresNodeSpec asked;
+    private @Nullable GresNodeSpec applied;
+    private @Nullable Plan plan;
+    private List<Finding> refusal = List.of();
+    private long generation;
+    private boolean gone;
+    private boolean undecided;
+
+    Configuration(@Nullable GresNodeSpec saved, Surroundings surroundings) {
+        this.applied = saved;
+        this.surroundings = surroundings;
+    }
+
+    /** Drains and the like take effect even if the rest of the spec is refused. */
+    void ask(GresNodeSpec spec, long specGeneration) {
+        asked = spec;
+        generation = specGeneration;
+        gone = false;
+        undecided = true;
+        if (applied != null) {
+            applied = applied.relaying(spec.drains(), spec.resumes(), spec.retiring(), spec.yieldDriver());
+        }
+    }
+
+    void askedUnreadable(List<Finding> findings) {
+        asked = null;
+        refusal = findings;
+    }
+
+    void gone() {
+        asked = null;
+        refusal = List.of();
+        gone = true;
+    }
+
+    /** A refused spec may become acceptable, as when its hook has arrived. */
+    boolean retryRefused() {
+        undecided |= asked != null && !refusal.isEmpty();
+        return undecided;
+    }
+
+    void hardwareChanged() {
+        plan = null;
+        undecided = true;
+    }
+
+    /** Plans the last good spec if it has no plan, and applies the one asked for unless it adds an error. */
+    void decide(Hardware hardware) {
+        if (applied != null && plan == null) {
+            plan = surroundings.plan(applied, hardware);
+        }
+        if (asked == null || !undecided) {
+            return;
+        }
+        undecided = false;
+        refusal = List.of();
+        if (!asked.retiring() && !asked.equals(applied)) {
+            Plan next = surroundings.plan(asked, hardware);
+            refusal = next.findings().stream()
+                    .filter(finding -> finding.isError() && !(next.ok() && isBearable(finding)))
+                    .toList();
+            if (refusal.isEmpty()) {
+                applied = asked;
+                plan = next;
+            }
+        }
+    }
+
+    private boolean isBearable(Finding error) {
+        if (plan == null || !plan.ok()) {
+            return SHORTFALLS.contains(error.code());
+        }
+        return plan.findings().stream()
+                .anyMatch(known -> known.code().equals(error.code()) && Objects.equals(known.device(), error.device()));
+    }
+
+    /** Whether the node is to offer nothing any more. */
+    boolean isEnding() {
+        GresNodeSpec orders = orders();
+        return gone || (orders != null && orders.retiring());
+    }
+
+    boolean isYielding() {
+        GresNodeSpec orders = orders();
+        return !gone && orders != null && orders.yieldDriver();
+    }
+
+    void erase() {
+        applied = null;
+        plan = null;
+    }
+
+    private @Nullable GresNodeSpec orders() {
+        return asked != null ? asked : applied;
+    }
+
+    @Nullable
+    GresNodeSpec applied() {
+        return applied;
+    }
+
+    /** A spec whose GresNode has gone still winds down its holders, but must not come back with a restart. */
+    @Nullable
+    GresNodeSpec toSave() {
+        return gone ? null : applied;
+    }
+
+    @Nullable
+    Plan plan() {
+        return plan;
+    }
+
+    Snapshot.Request request() {
+        return new Snapshot.Request(asked, generation, refusal);
+    }
+}

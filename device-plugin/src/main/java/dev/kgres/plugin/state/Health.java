@@ -1,0 +1,121 @@
+package dev.kgres.plugin.state;
+
+import dev.kgres.api.HealthSettings;
+import dev.kgres.core.device.Device;
+import dev.kgres.core.hardware.Hardware;
+import dev.kgres.core.plan.Plan;
+import dev.kgres.plugin.health.Fault;
+import dev.kgres.plugin.health.Faults;
+import dev.kgres.plugin.health.Inventory;
+import dev.kgres.plugin.health.Outages;
+import dev.kgres.plugin.probe.Signal;
+import dev.kgres.plugin.probe.XidCatalogue;
+import dev.kgres.plugin.seat.KnownDevice;
+import dev.kgres.plugin.state.Snapshot.Tally;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What each signal and probe means for a device. */
+final class Health {
+    private final Surroundings surroundings;
+    private final Faults faults;
+    private final Inventory inventory;
+    private final Outages gpus = new Outages();
+    private final Outages devices = new Outages();
+    private final Map<Tally, Long> tallies = new HashMap<>();
+
+    Health(SavedState saved, boolean sameBoot, Surroundings surroundings) {
+        this.surroundings = surroundings;
+        Hardware hardware = saved.hardware() == null ? null : saved.hardware().toHardware();
+        inventory = new Inventory(hardware, sameBoot && saved.hardwareFromThisBoot());
+        faults = new Faults(saved.faults(), saved.resumeTokens());
+        if (!sameBoot) {
+            faults.rebooted();
+        }
+    }
+
+    /** Returns whether anything changed. Most probes change nothing. */
+    boolean signalled(Signal signal, @Nullable HealthSettings settings) {
+        if (signal instanceof Signal.Probed probe) {
+            return probed(gpus, probe.gpuUuid(), probe.problem());
+        }
+        if (signal instanceof Signal.Xid xid) {
+            tallies.merge(new Tally(xid.gpuUuid(), String.valueOf(xid.xid()), true), 1L, Long::sum);
+            if (withdraws(xid.xid(), settings)) {
+                fault(new Fault(
+                        Fault.Kind.XID,
+                        xid.gpuUuid(),
+                        xid.gpuInstance(),
+                        "Xid " + xid.xid() + ": " + XidCatalogue.describe(xid.xid())));
+            }
+        } else if (signal instanceof Signal.Fault fault) {
+            return fault(new Fault(Fault.Kind.HARDWARE, fault.gpuUuid(), null, fault.reason()));
+        } else if (signal instanceof Signal.WasReset reset) {
+            faults.wasReset(reset.gpuUuid());
+        }
+        return true;
+    }
+
+    boolean fault(Fault fault) {
+        boolean added = faults.add(fault);
+        if (added) {
+            count(fault.device(), fault.kind().label());
+        }
+        return added;
+    }
+
+    /** Looks for each planned device's files. */
+    boolean probeFiles(Plan plan) {
+        boolean changed = false;
+        for (Device device : plan.devices()) {
+            changed |= probed(devices, device.id(), surroundings.problemWith(device));
+        }
+        return changed;
+    }
+
+    /** Why the device cannot be found or reached, if so. */
+    Optional<String> absence(KnownDevice device, @Nullable Plan plan) {
+        boolean undetected = plan != null
+                && plan.devices().stream()
+                        .anyMatch(planned -> planned.id().equals(device.id())
+                                && inventory.misses(
+                                        planned, plan.config().slurm().autoDetect()));
+        return gpus.of(device.gpuId())
+                .or(() -> devices.of(device.id()))
+                .or(() -> undetected ? Optional.of("The driver does not show it") : Optional.empty());
+    }
+
+    Faults faults() {
+        return faults;
+    }
+
+    Inventory inventory() {
+        return inventory;
+    }
+
+    Map<Tally, Long> tallies() {
+        return Map.copyOf(tallies);
+    }
+
+    private boolean probed(Outages outages, String subject, @Nullable String problem) {
+        boolean changed = outages.probed(subject, problem, surroundings.now());
+        if (changed && problem != null) {
+            count(subject, "probe");
+        }
+        return changed;
+    }
+
+    private void count(String device, String kind) {
+        tallies.merge(new Tally(device, kind, false), 1L, Long::sum);
+    }
+
+    private static boolean withdraws(int xid, @Nullable HealthSettings settings) {
+        if (settings != null
+                && (settings.ignoreXids().contains(xid) || settings.faultXids().contains(xid))) {
+            return settings.faultXids().contains(xid);
+        }
+        return XidCatalogue.kindOf(xid) == XidCatalogue.Kind.NEEDS_RESET;
+    }
+}

@@ -1,0 +1,94 @@
+package dev.kgres.plugin.state;
+
+import dev.kgres.core.finding.Finding;
+import dev.kgres.plugin.holder.KubeletView;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The latest reading of the kubelet's records, and what follows from the readings over time. */
+final class KubeletRecords {
+    /** NVIDIA's plugin is silent for a moment when the kubelet restarts, and must not be taken for gone. */
+    static final Duration RIVAL_SILENCE = Duration.ofSeconds(2);
+
+    private static final Duration RELIST_PERIOD = Duration.ofSeconds(30);
+
+    /** How often the time of the last reading is saved: the error of an end that fell while the plugin was down. */
+    private static final Duration HEARTBEAT = Duration.ofSeconds(30);
+
+    private @Nullable KubeletView view;
+    private @Nullable KubeletView lastWithRival;
+    private Instant watchedUntil;
+    private Set<String> doubted = Set.of();
+    private Instant relistedAt = Instant.EPOCH;
+    private long relists;
+
+    KubeletRecords(Instant watchedUntil) {
+        this.watchedUntil = watchedUntil;
+    }
+
+    void read(KubeletView next) {
+        view = next;
+        if (next.rival() != null) {
+            lastWithRival = next;
+        } else if (lastWithRival != null
+                && !next.at().isBefore(lastWithRival.at().plus(RIVAL_SILENCE))) {
+            lastWithRival = null;
+        }
+    }
+
+    @Nullable
+    KubeletView view() {
+        return view;
+    }
+
+    boolean hasRival() {
+        return lastWithRival != null;
+    }
+
+    /** The kubelet rewrites its checkpoint, without its ended pods, whenever it is sent a list. */
+    void doubt(Set<String> claims, Instant now) {
+        if (!claims.isEmpty() && (!doubted.containsAll(claims) || now.isAfter(relistedAt.plus(RELIST_PERIOD)))) {
+            relists++;
+            relistedAt = now;
+        }
+        doubted = claims;
+    }
+
+    long relists() {
+        return relists;
+    }
+
+    void stillRunning(Instant now) {
+        if (now.isAfter(watchedUntil.plus(HEARTBEAT))) {
+            watchedUntil = now;
+        }
+    }
+
+    /** When a claim ended whose end is noticed only now: nobody is charged for the time that the plugin was down. */
+    Instant endNoticed(Instant now) {
+        return now.isAfter(watchedUntil.plus(HEARTBEAT.multipliedBy(2))) ? watchedUntil : now;
+    }
+
+    Instant watchedUntil() {
+        return watchedUntil;
+    }
+
+    List<Finding> findings() {
+        List<Finding> findings = new ArrayList<>();
+        if (lastWithRival != null) {
+            findings.add(NodeCode.OTHER_PLUGIN.finding(
+                    "NVIDIA's device plugin answers on " + lastWithRival.rival() + ", so kgres offers nothing yet.",
+                    "Remove it from this node. Running pods keep their GPUs."));
+        }
+        if (view != null && view.checkpoint() == null) {
+            findings.add(NodeCode.HOLDERS_UNKNOWN.finding(
+                    "The kubelet's checkpoint cannot be read, so no device moves to another resource.",
+                    "See the plugin's log for the cause."));
+        }
+        return findings;
+    }
+}

@@ -1,0 +1,318 @@
+package dev.kgres.plugin.state;
+
+import dev.kgres.api.GresNodeSpec;
+import dev.kgres.api.hardware.HardwareSpec;
+import dev.kgres.core.finding.Finding;
+import dev.kgres.core.hardware.Hardware;
+import dev.kgres.core.plan.Plan;
+import dev.kgres.plugin.accounting.Meter;
+import dev.kgres.plugin.accounting.UsageRecord;
+import dev.kgres.plugin.detect.Scan;
+import dev.kgres.plugin.health.Fault;
+import dev.kgres.plugin.holder.Claim;
+import dev.kgres.plugin.holder.Holder;
+import dev.kgres.plugin.holder.Holders;
+import dev.kgres.plugin.holder.KubeletView;
+import dev.kgres.plugin.holder.PodFacts;
+import dev.kgres.plugin.probe.Signal;
+import dev.kgres.plugin.seat.Evidence;
+import dev.kgres.plugin.seat.Evidence.Processes;
+import dev.kgres.plugin.seat.KnownDevice;
+import dev.kgres.plugin.seat.Seat;
+import dev.kgres.plugin.seat.Seats;
+import dev.kgres.plugin.state.Snapshot.Phase;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** The plugin's state, for one thread. Each event is a method; {@link #settle} then works out what follows. */
+public final class NodeState {
+    private final String bootId;
+    private final Surroundings surroundings;
+    private final Instant startedAt;
+    private final Configuration configuration;
+    private final Health health;
+    private final Holders holders;
+    private final Seats seats;
+    private final Endings endings;
+    private final KubeletRecords kubelet;
+    private final List<Finding> startFindings;
+
+    private @Nullable Scan scan;
+    private Processes processes = Processes.NONE;
+    private Set<String> registered = Set.of();
+    private @Nullable Finding saveFailure;
+    private boolean watchesPods;
+    private boolean changed = true;
+
+    /**
+     * What has followed from the events since the last step.
+     *
+     * @param saveFirst whether a device has left a resource, which must be on disk before it shows in another
+     */
+    public record Step(Snapshot snapshot, SavedState saved, boolean saveFirst, List<UsageRecord> records) {}
+
+    public NodeState(
+            String node, String bootId, SavedState saved, List<Finding> startFindings, Surroundings surroundings) {
+        this.bootId = bootId;
+        this.surroundings = surroundings;
+        this.startFindings = startFindings;
+        startedAt = surroundings.now();
+        boolean sameBoot = bootId.equals(saved.bootId());
+        configuration = new Configuration(saved.spec(), surroundings);
+        health = new Health(saved, sameBoot, surroundings);
+        holders = new Holders(saved.claims(), saved.discounted());
+        seats = new Seats(saved.seats());
+        endings = new Endings(node, saved);
+        kubelet = new KubeletRecords(saved.watchedUntil());
+        if (!sameBoot) {
+            holders.rebooted();
+        }
+    }
+
+    public void specReceived(GresNodeSpec spec, long generation) {
+        change(() -> configuration.ask(spec, generation));
+    }
+
+    public void specUnreadable(List<Finding> findings) {
+        change(() -> configuration.askedUnreadable(findings));
+    }
+
+    public void specGone() {
+        change(configuration::gone);
+    }
+
+    public void scanned(Scan next) {
+        Hardware before = health.inventory().hardware();
+        change(() -> health.inventory().scanned(next.hardware(), next.complete()));
+        scan = next;
+        if (!Objects.equals(before, health.inventory().hardware())) {
+            configuration.hardwareChanged();
+        }
+    }
+
+    public void signalled(Signal signal) {
+        GresNodeSpec spec = configuration.applied();
+        changed |=
+                health.signalled(signal, spec == null ? null : spec.settings().health());
+    }
+
+    /** Every few seconds, and whenever a device file may have come or gone. */
+    public void tick() {
+        Plan plan = configuration.plan();
+        changed |= plan != null && health.probeFiles(plan);
+        changed |= configuration.retryRefused();
+    }
+
+    public void kubeletRead(KubeletView view) {
+        change(() -> kubelet.read(view));
+    }
+
+    public void watchingPods() {
+        change(() -> watchesPods = true);
+    }
+
+    public void podsSeen(Map<String, PodFacts> pods) {
+        change(() -> holders.podsAre(pods));
+    }
+
+    public void processesSeen(Processes seen) {
+        processes = seen;
+        change(() -> endings.processesSeen(seen));
+    }
+
+    /** Readings reach the disk with the next change, not each on its own. */
+    public void metered(Map<String, Meter> readings) {
+        holders.claims().stream()
+                .flatMap(Claim::ids)
+                .distinct()
+                .filter(readings::containsKey)
+                .forEach(id -> endings.ledger().metered(id, Objects.requireNonNull(readings.get(id))));
+    }
+
+    public void locked(Holder holder, Collection<String> gpus) {
+        change(() -> holders.locked(holder, gpus));
+    }
+
+    public void prepared(Holder holder) {
+        change(() -> holders.prepared(holder));
+    }
+
+    public void hookFailed(Holder holder, String reason) {
+        change(() -> holder.deviceIds().forEach(id -> health.fault(new Fault(Fault.Kind.HOOK, id, null, reason))));
+    }
+
+    public void cleanedUp(Cleanup cleanup) {
+        change(() -> endings.cleanedUp(cleanup));
+    }
+
+    public void registered(Set<String> resources) {
+        change(() -> registered = resources);
+    }
+
+    public void saveFailed(@Nullable Finding failure) {
+        change(() -> saveFailure = failure);
+    }
+
+    private void change(Runnable change) {
+        change.run();
+        changed = true;
+    }
+
+    /** Empty if nothing has happened since the last step. */
+    public Optional<Step> settle() {
+        if (!changed) {
+            return Optional.empty();
+        }
+        changed = false;
+        KubeletView view = kubelet.view();
+        boolean informed = view != null && (scan != null || configuration.isYielding());
+        boolean moved = false;
+        if (view != null && informed) {
+            Instant now = surroundings.now();
+            followSpec();
+            followHolders(view, now);
+            moved = seats.advance(evidence(view), now);
+            if (isRetired()) {
+                configuration.erase();
+            }
+        }
+        return Optional.of(new Step(snapshot(informed), saved(), moved, endings.takeRecords()));
+    }
+
+    private void followSpec() {
+        Hardware hardware = health.inventory().hardware();
+        if (hardware != null) {
+            configuration.decide(hardware);
+        }
+        GresNodeSpec spec = configuration.applied();
+        Plan plan = configuration.plan();
+        if (spec == null || plan == null) {
+            seats.want(List.of(), List.of());
+            return;
+        }
+        List<KnownDevice> devices = plan.devices().stream().map(KnownDevice::of).toList();
+        seats.want(configuration.isEnding() ? List.of() : Seat.allIn(plan), devices);
+        health.faults().resume(spec.resumes(), devices);
+        health.probeFiles(plan);
+    }
+
+    private void followHolders(KubeletView view, Instant now) {
+        holders.update(view, id -> seats.device(id).isPresent(), now);
+        seats.adopt(holders.claims());
+        GresNodeSpec spec = configuration.applied();
+        for (Claim claim : holders.takeEnded()) {
+            Instant end = Objects.requireNonNullElse(holders.finishedAt(claim), kubelet.endNoticed(now));
+            endings.ended(
+                    claim, end, seats, spec == null ? null : spec.settings().hooks());
+        }
+        if (!holders.claims().isEmpty()) {
+            kubelet.stillRunning(now);
+        }
+        kubelet.doubt(holders.doubtful(), now);
+    }
+
+    private Evidence evidence(KubeletView view) {
+        Map<String, List<Holder>> byDevice = new HashMap<>();
+        for (Holder holder : holders.holders()) {
+            holder.deviceIds()
+                    .forEach(id -> byDevice.computeIfAbsent(id, unused -> new ArrayList<>())
+                            .add(holder));
+        }
+        return new Evidence(
+                view.checkpoint() == null ? null : view.at(),
+                byDevice,
+                endings.devicesBeingCleaned(),
+                // The process before this one may have answered an Allocate with its last breath.
+                id -> Objects.requireNonNullElse(surroundings.lastAllocated(id), startedAt),
+                processes);
+    }
+
+    private boolean isRetired() {
+        return configuration.isEnding() && seats.all().isEmpty();
+    }
+
+    private Phase phase() {
+        if (configuration.isEnding()) {
+            return isRetired() ? Phase.RETIRED : kubelet.hasRival() ? Phase.WAITING_FOR_RIVAL : Phase.RETIRING;
+        }
+        if (kubelet.hasRival()) {
+            return Phase.WAITING_FOR_RIVAL;
+        }
+        if (configuration.isYielding()) {
+            return Phase.YIELDING;
+        }
+        return configuration.applied() == null ? Phase.NO_SPEC : Phase.SERVING;
+    }
+
+    private Snapshot snapshot(boolean informed) {
+        List<Standing> standings =
+                informed ? new Standings(configuration, health, seats).with(holders.holders()) : List.of();
+        Set<String> processesWanted = new TreeSet<>(endings.processesWanted());
+        seats.awaitingProcesses().forEach(device -> processesWanted.add(device.id()));
+        return new Snapshot(
+                informed ? phase() : Phase.STARTING,
+                configuration.request(),
+                configuration.applied(),
+                configuration.plan(),
+                health.inventory().hardware(),
+                scan != null && scan.complete(),
+                configuration.isYielding(),
+                watchesPods,
+                standings,
+                holders.claims(),
+                informed ? endings.cleanups() : List.of(),
+                health.faults().all(),
+                processesWanted,
+                kubelet.relists(),
+                registered,
+                informed ? findings(standings) : List.of(),
+                health.tallies(),
+                endings.ledger().totals());
+    }
+
+    private List<Finding> findings(List<Standing> standings) {
+        List<Finding> findings = new ArrayList<>(configuration.request().refusal());
+        Plan plan = configuration.plan();
+        if (scan != null && (plan == null || Snapshot.needsGpus(plan))) {
+            findings.addAll(scan.findings());
+        }
+        if (plan != null) {
+            findings.addAll(plan.findings());
+        }
+        findings.addAll(startFindings);
+        if (saveFailure != null) {
+            findings.add(saveFailure);
+        }
+        findings.addAll(kubelet.findings());
+        findings.addAll(endings.findings());
+        standings.forEach(standing -> standing.risk().ifPresent(findings::add));
+        return findings.stream().distinct().toList();
+    }
+
+    private SavedState saved() {
+        Hardware hardware = health.inventory().hardware();
+        return new SavedState(
+                bootId,
+                configuration.toSave(),
+                hardware == null ? null : HardwareSpec.from(hardware),
+                health.inventory().isFromThisBoot(),
+                seats.all(),
+                health.faults().all(),
+                health.faults().resumeTokens(),
+                holders.claims(),
+                holders.discounted(),
+                endings.cleanups(),
+                kubelet.watchedUntil(),
+                endings.ledger().meters(),
+                endings.ledger().totals());
+    }
+}

@@ -1,0 +1,111 @@
+package dev.kgres.plugin.state;
+
+import dev.kgres.api.GresNodeSpec;
+import dev.kgres.core.conf.AutoDetect;
+import dev.kgres.core.conf.GresNames;
+import dev.kgres.core.conf.SlurmConfig;
+import dev.kgres.core.finding.Finding;
+import dev.kgres.core.hardware.Hardware;
+import dev.kgres.core.plan.Plan;
+import dev.kgres.plugin.accounting.Total;
+import dev.kgres.plugin.health.Fault;
+import dev.kgres.plugin.holder.Claim;
+import dev.kgres.plugin.holder.Holder;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The plugin's state at one moment.
+ *
+ * @param spec the last good spec
+ * @param detected false while the GPUs are unknown because NVML will not start
+ * @param processesWanted the devices whose processes the state wants to hear of
+ * @param relists rises when the kubelet should be sent the lists again, which makes it rewrite its checkpoint
+ * @param registered the resources that the kubelet has accepted
+ */
+public record Snapshot(
+        Phase phase,
+        Request request,
+        @Nullable GresNodeSpec spec,
+        @Nullable Plan plan,
+        @Nullable Hardware hardware,
+        boolean detected,
+        boolean yieldsDriver,
+        boolean watchesPods,
+        List<Standing> standings,
+        List<Claim> claims,
+        List<Cleanup> cleanups,
+        List<Fault> faults,
+        Set<String> processesWanted,
+        long relists,
+        Set<String> registered,
+        List<Finding> findings,
+        Map<Tally, Long> tallies,
+        List<Total> totals) {
+
+    /** What the plugin is doing as a whole. */
+    public enum Phase {
+        /** It has not yet seen both the hardware and the kubelet's records, and tells nobody anything. */
+        STARTING,
+        NO_SPEC,
+        SERVING,
+        /** NVIDIA's plugin is running. */
+        WAITING_FOR_RIVAL,
+        /** The driver is being upgraded. */
+        YIELDING,
+        RETIRING,
+        RETIRED
+    }
+
+    /** The spec that was last asked for, and the errors for which it was refused, if it was. */
+    public record Request(@Nullable GresNodeSpec spec, long generation, List<Finding> refusal) {}
+
+    /** Something that is counted for a device: one kind of fault, or one Xid. */
+    public record Tally(String device, String what, boolean isXid) {}
+
+    public List<Holder> holders() {
+        return claims.stream().flatMap(claim -> claim.holders().stream()).toList();
+    }
+
+    /** The resources that the kubelet is to know of. */
+    public Set<String> served() {
+        return phase == Phase.WAITING_FOR_RIVAL
+                ? Set.of()
+                : standings.stream()
+                        .filter(standing -> !standing.seat().foreign())
+                        .map(standing -> standing.seat().resource())
+                        .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    public boolean isRegistered() {
+        return registered.containsAll(served());
+    }
+
+    /** Whether a GPU's holder may start only once we have prepared its devices. */
+    public boolean preparesHolders() {
+        return spec != null && (hasHooks(spec) || setsClocks(spec));
+    }
+
+    /** Whether detection matters to the plan. A node that is set up for NICs alone needs no NVML. */
+    public static boolean needsGpus(Plan plan) {
+        SlurmConfig slurm = plan.config().slurm();
+        return !plan.gres().named(GresNames.GPU).isEmpty()
+                || (slurm.gres() == null
+                        && slurm.autoDetect() != AutoDetect.OFF
+                        && slurm.lines().isEmpty());
+    }
+
+    public static boolean setsClocks(GresNodeSpec spec) {
+        var clocks = spec.settings().gpuFreq();
+        return clocks != null && (clocks.defaultFreq() != null || clocks.allowAnnotation());
+    }
+
+    private static boolean hasHooks(GresNodeSpec spec) {
+        var hooks = spec.settings().hooks();
+        return hooks != null && (hooks.prolog() != null || hooks.epilog() != null);
+    }
+}

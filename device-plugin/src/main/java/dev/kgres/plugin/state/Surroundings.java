@@ -1,0 +1,24 @@
+package dev.kgres.plugin.state;
+
+import dev.kgres.api.GresNodeSpec;
+import dev.kgres.core.device.Device;
+import dev.kgres.core.hardware.Hardware;
+import dev.kgres.core.plan.Plan;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** What the state may ask of the node. Every answer comes at once. */
+public interface Surroundings {
+    Instant now();
+
+    /** The plan, with a finding for whatever this installation cannot or may not do. */
+    Plan plan(GresNodeSpec spec, Hardware hardware);
+
+    /** Why the device's files cannot be handed to a container now; null if they can. */
+    @Nullable
+    String problemWith(Device device);
+
+    /** When the device was last in an Allocate call. Allocate notes this before it reads the snapshot. */
+    @Nullable
+    Instant lastAllocated(String deviceId);
+}

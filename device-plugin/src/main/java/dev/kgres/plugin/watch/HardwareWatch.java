@@ -1,0 +1,110 @@
+package dev.kgres.plugin.watch;
+
+import dev.kgres.core.plan.Plan;
+import dev.kgres.plugin.detect.Machine;
+import dev.kgres.plugin.detect.Scan;
+import dev.kgres.plugin.host.DeviceFiles;
+import dev.kgres.plugin.loop.Backoff;
+import dev.kgres.plugin.loop.FolderWatch;
+import dev.kgres.plugin.loop.Loop;
+import dev.kgres.plugin.probe.Signal;
+import dev.kgres.plugin.state.NodeState;
+import dev.kgres.plugin.state.Snapshot;
+import dev.kgres.plugin.state.StateOwner;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Scans the machine, passes its signals on, and lets go of the driver while it is being upgraded. */
+public final class HardwareWatch implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(HardwareWatch.class);
+
+    /** NVML says when its own GPUs change. This catches the rest, such as a NIC whose driver came late. */
+    private static final Duration RESCAN = Duration.ofMinutes(5);
+
+    private final Machine machine;
+    private final DeviceFiles files;
+    private final FolderWatch folders;
+    private final StateOwner owner;
+    private final Runnable onNewDriver;
+    private final Runnable probeFiles;
+    private final Loop loop = new Loop("hardware");
+    private final Backoff retries = new Backoff(Duration.ofSeconds(1), Duration.ofSeconds(5));
+    private @Nullable Plan plan;
+    private volatile boolean yielding;
+    private boolean released;
+
+    /** There is a new driver when an upgrade is over, which is told before the next scan. */
+    public HardwareWatch(
+            Machine machine, DeviceFiles files, FolderWatch folders, StateOwner owner, Runnable onNewDriver) {
+        this.machine = machine;
+        this.files = files;
+        this.folders = folders;
+        this.owner = owner;
+        this.onNewDriver = onNewDriver;
+        probeFiles = () -> owner.send(NodeState::tick);
+    }
+
+    public void start() {
+        follow(owner.snapshot());
+        owner.listen(this::follow);
+        loop.start(this::pass);
+    }
+
+    private void follow(Snapshot snapshot) {
+        if (yielding != snapshot.yieldsDriver()) {
+            yielding = snapshot.yieldsDriver();
+            loop.wake();
+        }
+        Plan next = snapshot.plan();
+        if (next != null && !next.equals(plan)) {
+            plan = next;
+            next.devices().stream()
+                    .flatMap(device -> device.files().stream())
+                    .filter(DeviceFiles::isPlainlyUnderDev)
+                    .flatMap(file -> files.locate(file).stream())
+                    .map(Path::getParent)
+                    .filter(Objects::nonNull)
+                    .distinct()
+                    .forEach(folder -> folders.onEntries(folder, probeFiles));
+        }
+    }
+
+    private Duration pass() {
+        if (yielding) {
+            LOG.info("Letting go of NVML for a driver upgrade.");
+            machine.release();
+            released = true;
+            return Loop.IDLE;
+        }
+        if (released) {
+            released = false;
+            onNewDriver.run();
+        }
+        Scan scan = machine.scan();
+        // The watch tells of failed GPUs first, so that none is offered for a moment.
+        var unused = machine.watch(scan.hardware(), this::signalled);
+        owner.send(state -> state.scanned(scan));
+        if (!scan.complete()) {
+            return retries.next();
+        }
+        retries.reset();
+        return RESCAN;
+    }
+
+    private void signalled(Signal signal) {
+        if (signal instanceof Signal.LayoutChanged) {
+            loop.wake();
+        } else {
+            owner.send(state -> state.signalled(signal));
+        }
+    }
+
+    @Override
+    public void close() {
+        loop.close();
+    }
+}

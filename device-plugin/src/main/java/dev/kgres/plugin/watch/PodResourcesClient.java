@@ -1,0 +1,91 @@
+package dev.kgres.plugin.watch;
+
+import dev.kgres.plugin.holder.KubeletView.Entry;
+import dev.kgres.plugin.holder.PodName;
+import dev.kgres.plugin.loop.Complaint;
+import dev.kgres.proto.UnixSockets;
+import dev.kgres.proto.podresources.ContainerDevices;
+import dev.kgres.proto.podresources.ContainerResources;
+import dev.kgres.proto.podresources.ListPodResourcesRequest;
+import dev.kgres.proto.podresources.ListPodResourcesResponse;
+import dev.kgres.proto.podresources.PodResources;
+import dev.kgres.proto.podresources.PodResourcesListerGrpc;
+import io.grpc.ManagedChannel;
+import io.grpc.StatusRuntimeException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Asks the kubelet which containers hold which devices. For one thread at a time. */
+final class PodResourcesClient implements AutoCloseable {
+    private static final int MAX_ANSWER_BYTES = 16 << 20;
+
+    private final Path socket;
+    private final UnixSockets sockets;
+    private final Complaint complaint = new Complaint(LoggerFactory.getLogger(PodResourcesClient.class));
+    private @Nullable ManagedChannel channel;
+
+    PodResourcesClient(Path socket, UnixSockets sockets) {
+        this.socket = socket;
+        this.sockets = sockets;
+    }
+
+    /** Null if the kubelet does not answer. */
+    @Nullable
+    List<Entry> list() {
+        if (!Files.exists(socket)) {
+            complaint.make("There is no " + socket + ", so holders are known only from the kubelet's checkpoint.");
+            return null;
+        }
+        if (channel == null) {
+            channel = sockets.connect(socket);
+        }
+        try {
+            ListPodResourcesResponse pods = PodResourcesListerGrpc.newBlockingStub(channel)
+                    .withMaxInboundMessageSize(MAX_ANSWER_BYTES)
+                    .withDeadlineAfter(2, TimeUnit.SECONDS)
+                    .list(ListPodResourcesRequest.getDefaultInstance());
+            complaint.drop();
+            return entriesOf(pods);
+        } catch (StatusRuntimeException e) {
+            complaint.make("The kubelet does not answer on " + socket + ": "
+                    + e.getStatus().getCode() + ".");
+            // A channel that has failed waits longer and longer before it tries again.
+            close();
+            return null;
+        }
+    }
+
+    /** The kubelet lists a container's IDs one by one, and once for each NUMA node. */
+    private static List<Entry> entriesOf(ListPodResourcesResponse pods) {
+        List<Entry> entries = new ArrayList<>();
+        for (PodResources pod : pods.getPodResourcesList()) {
+            PodName name = new PodName(pod.getNamespace(), pod.getName());
+            for (ContainerResources container : pod.getContainersList()) {
+                Map<String, List<String>> byResource = new TreeMap<>();
+                for (ContainerDevices devices : container.getDevicesList()) {
+                    byResource
+                            .computeIfAbsent(devices.getResourceName(), unused -> new ArrayList<>())
+                            .addAll(devices.getDeviceIdsList());
+                }
+                byResource.forEach(
+                        (resource, ids) -> entries.add(new Entry(null, name, container.getName(), resource, ids)));
+            }
+        }
+        return entries;
+    }
+
+    @Override
+    public void close() {
+        if (channel != null) {
+            channel.shutdownNow();
+            channel = null;
+        }
+    }
+}

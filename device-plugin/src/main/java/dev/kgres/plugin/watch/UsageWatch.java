@@ -1,0 +1,96 @@
+package dev.kgres.plugin.watch;
+
+import dev.kgres.plugin.accounting.Meter;
+import dev.kgres.plugin.detect.Machine;
+import dev.kgres.plugin.loop.Loop;
+import dev.kgres.plugin.probe.GpuControl;
+import dev.kgres.plugin.probe.GpuException;
+import dev.kgres.plugin.seat.Evidence.Processes;
+import dev.kgres.plugin.state.Snapshot;
+import dev.kgres.plugin.state.StateOwner;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Asks NVML what goes on on the GPUs: processes, where the state waits for them, and what whole GPUs' holders use. */
+public final class UsageWatch implements AutoCloseable {
+    private static final Duration FOR_PROCESSES = Duration.ofMillis(500);
+    private static final Duration FOR_METERS = Duration.ofSeconds(2);
+
+    private final Machine machine;
+    private final StateOwner owner;
+    private final Loop loop = new Loop("usage");
+    private List<Set<String>> wanted = List.of();
+
+    public UsageWatch(Machine machine, StateOwner owner) {
+        this.machine = machine;
+        this.owner = owner;
+    }
+
+    public void start() {
+        owner.listen(snapshot -> {
+            List<Set<String>> next = List.of(snapshot.processesWanted(), metered(snapshot));
+            if (!next.equals(wanted)) {
+                wanted = next;
+                loop.wake();
+            }
+        });
+        loop.start(this::pass);
+    }
+
+    private Duration pass() {
+        Snapshot snapshot = owner.snapshot();
+        Map<String, Meter> readings = new HashMap<>();
+        for (String id : metered(snapshot)) {
+            readings.put(
+                    id,
+                    Meter.reading(
+                            read(id, GpuControl::energyMillijoules).orElse(null),
+                            read(id, GpuControl::memoryUsedBytes).orElse(null)));
+        }
+        owner.send(state -> state.metered(readings));
+        if (snapshot.processesWanted().isEmpty()) {
+            return readings.isEmpty() ? Loop.IDLE : FOR_METERS;
+        }
+        Instant at = Instant.now();
+        Map<String, List<Integer>> pids = new HashMap<>();
+        snapshot.processesWanted()
+                .forEach(id -> pids.put(id, read(id, GpuControl::processes).orElse(List.of())));
+        owner.send(state -> state.processesSeen(new Processes(at, pids)));
+        return FOR_PROCESSES;
+    }
+
+    /** What a shared GPU uses cannot be split among its holders. */
+    private static Set<String> metered(Snapshot snapshot) {
+        return snapshot.standings().stream()
+                .filter(standing ->
+                        standing.seat().isWhole() && standing.seat().device().usesGpu())
+                .filter(standing -> !standing.holders().isEmpty() && !standing.absent())
+                .map(standing -> standing.seat().device().id())
+                .collect(Collectors.toSet());
+    }
+
+    private <T> Optional<T> read(String id, Reading<T> reading) {
+        Optional<GpuControl> control = machine.control(id);
+        try {
+            return control.isPresent() ? Optional.of(reading.of(control.get())) : Optional.empty();
+        } catch (GpuException unknown) {
+            // The probes report a GPU that fails. Here it only leaves a fact unknown.
+            return Optional.empty();
+        }
+    }
+
+    private interface Reading<T> {
+        T of(GpuControl control) throws GpuException;
+    }
+
+    @Override
+    public void close() {
+        loop.close();
+    }
+}
