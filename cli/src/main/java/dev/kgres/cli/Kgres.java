@@ -8,6 +8,7 @@ import dev.kgres.cli.env.EnvCommand;
 import dev.kgres.cli.importing.ImportCommand;
 import dev.kgres.cli.output.Output;
 import dev.kgres.cli.plan.PlanCommand;
+import dev.kgres.cli.trial.TryCommand;
 import dev.kgres.core.finding.RefusedException;
 import dev.kgres.core.finding.Text;
 import java.io.IOException;
@@ -37,7 +38,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         usageHelpWidth = 100)
 public final class Kgres {
     private static final List<String> COMMANDS =
-            List.of("plan", "env", "detect", "import", "status", "drain", "resume");
+            List.of("try", "plan", "env", "detect", "import", "status", "drain", "resume");
 
     private Kgres() {}
 
@@ -77,6 +78,7 @@ public final class Kgres {
 
     private static Object command(String name) {
         return switch (name) {
+            case "try" -> new TryCommand();
             case "plan" -> new PlanCommand();
             case "env" -> new EnvCommand();
             case "detect" -> new DetectCommand();

@@ -1,0 +1,75 @@
+package dev.kgres.cli.trial;
+
+import dev.kgres.api.GresConfig;
+import dev.kgres.api.GresConfigSpec;
+import dev.kgres.api.GresNodeSpec;
+import dev.kgres.api.config.NodeSpecs;
+import dev.kgres.core.allocation.Host;
+import dev.kgres.core.plan.Plan;
+import dev.kgres.kubelet.EmbeddedKubelet;
+import dev.kgres.plugin.Plugin;
+import dev.kgres.plugin.Setup;
+import dev.kgres.plugin.detect.SimulatedMachine;
+import dev.kgres.plugin.host.DeviceFiles;
+import dev.kgres.plugin.host.Installation;
+import dev.kgres.plugin.state.Snapshot;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+
+/** A node in a temporary folder: a kubelet, and a plugin that serves one plan. It runs no hook and sets no clock. */
+final class TrialNode implements AutoCloseable {
+    private static final Duration LIMIT = Duration.ofSeconds(60);
+
+    /** The chart's paths, so that a pod shows the mounts that it would get. */
+    private static final String MPS_ROOT = "/run/kgres/mps";
+
+    private static final String GPU_BIND = "/var/lib/kgres/bin/gpu-bind";
+
+    private final Path folder = Files.createTempDirectory("kgres");
+    private final EmbeddedKubelet kubelet = new EmbeddedKubelet(folder);
+    private final Plugin plugin;
+
+    TrialNode(String node, Plan plan) throws IOException {
+        DeviceFiles files = new DeviceFiles(null, DeviceFiles.ANY);
+        plugin = new Plugin(new Setup(
+                node,
+                new Setup.Folders(folder, kubelet.podResourcesSocket(), folder.resolve("state"), folder, folder),
+                new Installation(files, new Host("/", MPS_ROOT, GPU_BIND, files::exists), folder, false),
+                new SimulatedMachine(plan.hardware()),
+                (spec, hardware) -> plan,
+                usage -> {},
+                () -> {}));
+        GresNodeSpec empty = NodeSpecs.forNode(GresConfig.of("trial", GresConfigSpec.EMPTY), node);
+        plugin.state().send(state -> state.specReceived(empty, 1));
+        plugin.start();
+    }
+
+    /** The plugin's state, once the kubelet has heard of all that it offers. */
+    Snapshot awaitServing() throws InterruptedException, TimeoutException {
+        Snapshot snapshot = plugin.state().await(now -> now.phase() != Snapshot.Phase.STARTING, LIMIT);
+        for (String resource : snapshot.served()) {
+            kubelet.await(resource, LIMIT);
+        }
+        return snapshot;
+    }
+
+    EmbeddedKubelet kubelet() {
+        return kubelet;
+    }
+
+    @Override
+    public void close() throws IOException {
+        plugin.close();
+        kubelet.close();
+        try (Stream<Path> files = Files.walk(folder)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
+    }
+}

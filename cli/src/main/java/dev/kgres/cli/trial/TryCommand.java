@@ -1,0 +1,143 @@
+package dev.kgres.cli.trial;
+
+import dev.kgres.api.hardware.HardwareFile;
+import dev.kgres.cli.input.Input;
+import dev.kgres.cli.input.InputOptions;
+import dev.kgres.cli.output.Output;
+import dev.kgres.cli.output.Style;
+import dev.kgres.cli.plan.PlanTable;
+import dev.kgres.core.finding.RefusedException;
+import dev.kgres.core.plan.Plan;
+import dev.kgres.core.resource.Counted;
+import dev.kgres.kubelet.AdmissionException;
+import dev.kgres.kubelet.EmbeddedKubelet;
+import dev.kgres.plugin.state.Snapshot;
+import dev.kgres.proto.deviceplugin.CdiDevice;
+import dev.kgres.proto.deviceplugin.ContainerAllocateResponse;
+import dev.kgres.proto.deviceplugin.DeviceSpec;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeoutException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** Shows what a node offers and what pods get, as the kubelet hears it over the sockets. */
+@Command(name = "try", description = "Run the real plugin against an embedded kubelet, with no GPU and no cluster.")
+public final class TryCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec command;
+
+    @Mixin
+    private InputOptions input;
+
+    @Option(
+            names = "--request",
+            paramLabel = "RESOURCE=N",
+            converter = Request.Converter.class,
+            description =
+                    "Start a pod that asks for this. Repeat it for more pods. Default: one of the first resource.")
+    private List<Request> requests = new ArrayList<>();
+
+    /** What the pods so far have taken of each GRES that is only a number. */
+    private final Map<String, Long> taken = new HashMap<>();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException, TimeoutException {
+        // All that the plugin would log is shown here in order.
+        System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "error");
+        Output output = Output.of(command);
+        Input given = input.read(HardwareFile.DEFAULT_PROFILE);
+        Plan plan = given.plan();
+        if (!plan.ok()) {
+            throw new RefusedException(plan.findings());
+        }
+        try (TrialNode node = new TrialNode(given.node(), plan)) {
+            Snapshot snapshot = node.awaitServing();
+            if (!snapshot.request().refusal().isEmpty()) {
+                throw new RefusedException(snapshot.request().refusal());
+            }
+            output.line(
+                    "The hardware is simulated (" + given.simulated() + "). The plugin and its gRPC calls are real.");
+            output.line("");
+            PlanTable.print(plan, output);
+            boolean allStarted = true;
+            List<Request> pods = requests.isEmpty()
+                    ? snapshot.served().stream()
+                            .limit(1)
+                            .map(name -> new Request(name, 1))
+                            .toList()
+                    : requests;
+            for (int number = 1; number <= pods.size(); number++) {
+                allStarted &= startPod(number, pods.get(number - 1), plan, node.kubelet(), output);
+            }
+            output.report(snapshot.findings());
+            return allStarted ? Output.status(snapshot.findings()) : Output.REFUSED;
+        }
+    }
+
+    private boolean startPod(int number, Request request, Plan plan, EmbeddedKubelet kubelet, Output output) {
+        Optional<Counted> counted = plan.counted().stream()
+                .filter(gres -> !gres.noConsume() && gres.resource().value().equals(request.resource()))
+                .findFirst();
+        String pod = "Pod " + number + " asks for " + request;
+        output.line("");
+        if (counted.isPresent()) {
+            long free = counted.get().count() - taken.getOrDefault(request.resource(), 0L);
+            if (request.count() > free) {
+                output.note(pod + ", and does not start. The node has " + free + " free.");
+                return false;
+            }
+            taken.merge(request.resource(), (long) request.count(), Long::sum);
+            output.line(Style.BOLD, pod + ". That is a count on the Node, so it gets no device and no variable.");
+            return true;
+        }
+        try {
+            ContainerAllocateResponse response = kubelet.admit(
+                            "pod-" + number, "main", request.resource(), request.count())
+                    .response();
+            output.line(Style.BOLD, pod + ", and gets");
+            print(response, output);
+            return true;
+        } catch (AdmissionException refused) {
+            output.note(pod + ", and does not start. " + refused.getMessage());
+            return false;
+        }
+    }
+
+    private static void print(ContainerAllocateResponse response, Output output) {
+        new TreeMap<>(response.getEnvsMap()).forEach((name, value) -> output.line("  " + name + "=" + value));
+        printList(
+                "device files",
+                response.getDevicesList().stream()
+                        .map(DeviceSpec::getContainerPath)
+                        .toList(),
+                output);
+        printList(
+                "mounts",
+                response.getMountsList().stream()
+                        .map(mount -> mount.getHostPath() + ":" + mount.getContainerPath())
+                        .toList(),
+                output);
+        printList(
+                "CDI devices",
+                response.getCdiDevicesList().stream().map(CdiDevice::getName).toList(),
+                output);
+        new TreeMap<>(response.getAnnotationsMap())
+                .forEach((name, value) -> output.line("  annotation " + name + ": " + value));
+    }
+
+    private static void printList(String what, List<String> items, Output output) {
+        if (!items.isEmpty()) {
+            output.line("  " + what + ": " + String.join(" ", items));
+        }
+    }
+}
