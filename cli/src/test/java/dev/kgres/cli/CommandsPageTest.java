@@ -2,10 +2,12 @@ package dev.kgres.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kgres.plugin.Main;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import picocli.CommandLine.Help.Ansi;
 
 /** Keeps the end of docs/commands.md equal to each {@code --help}. Run with {@code -Dkgres.update} to rewrite it. */
 class CommandsPageTest {
@@ -20,6 +22,7 @@ class CommandsPageTest {
             current.append(
                     section("kgres " + command, Run.kgres(command, "--help").out()));
         }
+        current.append(section("kgres-device-plugin", Main.commandLine().getUsageMessage(Ansi.OFF)));
         if (System.getProperty("kgres.update") != null) {
             Files.writeString(PAGE, current);
         }
