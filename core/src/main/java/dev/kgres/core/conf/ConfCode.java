@@ -27,7 +27,7 @@ public enum ConfCode implements Code {
     GRES_ENTRY_IGNORED(Severity.WARNING, "An entry of `Gres=` without a count or type overrides others of its name."),
     GRES_TYPES_MIXED(Severity.ERROR, "`Gres=` gives one name both with and without a type."),
     SHARES_WITHOUT_GPU(Severity.ERROR, "`shard` or `mps` is configured, but there is no GPU to share."),
-    TOO_MANY_ENTRIES(Severity.ERROR, "A node has more than 256 GRES names, or `Gres=` more than 4,096 entries."),
+    TOO_MANY_ENTRIES(Severity.ERROR, "A node has too many lines, GRES names or entries in `Gres=`."),
     TOO_MANY_FINDINGS(Severity.WARNING, "There are more than 1,000 findings, and the rest are not listed.");
 
     private final Severity severity;

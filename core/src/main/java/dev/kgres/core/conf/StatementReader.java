@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class StatementReader {
     private static final int DEEPEST = 16;
     private static final int MOST_FILES = 10_000;
+    private static final int MOST_STATEMENTS = 200_000;
     private static final Pattern INCLUDE = Pattern.compile("(?i)(\\s*+)include(?:\\s++|\\z)(\\S*+)\\s*+(.*+)");
 
     private final Report report;
@@ -26,6 +27,7 @@ public final class StatementReader {
     private final Consumer<Statement> consumer;
     private final Deque<Path> open = new ArrayDeque<>();
     private long characters;
+    private int statements;
     private int files;
 
     /** The operator {@code includeName} fills in the placeholders of an included file's name. */
@@ -71,6 +73,11 @@ public final class StatementReader {
             if (line.text().isBlank()) {
                 continue;
             }
+            if (++statements > MOST_STATEMENTS) {
+                throw new RefusedException(ConfCode.FILE_TOO_LARGE.finding(
+                        fileName + " brings the lines with settings to more than " + MOST_STATEMENTS + ".",
+                        "Use hostlists such as gpu[001-500] for like nodes."));
+            }
             Matcher include = INCLUDE.matcher(line.text());
             if (include.matches()) {
                 include(line.source(), include, folder);
@@ -81,7 +88,10 @@ public final class StatementReader {
     }
 
     private boolean withinLimits() {
-        return !report.exhausted() && characters <= TextFile.LIMIT && files <= MOST_FILES;
+        return !report.exhausted()
+                && characters <= TextFile.LIMIT
+                && statements <= MOST_STATEMENTS
+                && files <= MOST_FILES;
     }
 
     private void include(SourceLine source, Matcher line, @Nullable Path folder) {

@@ -16,24 +16,21 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code Gres=} is the budget: each entry takes lines of its type until it is spent, and the surplus is cut. */
 final class Budget {
-    private final Gres gres;
     private final Report report;
     private final List<GresRecord> records = new ArrayList<>();
 
-    private Budget(Gres gres, Report report) {
-        this.gres = gres;
+    private Budget(Report report) {
         this.report = report;
     }
 
     /** The records in the order of the names, then of the types in {@code Gres=}, then of the lines. */
-    static List<GresRecord> apply(Gres gres, List<NameLines> names, Report report) {
-        Budget budget = new Budget(gres, report);
-        names.forEach(budget::spendOn);
+    static List<GresRecord> apply(Declaration node, Report report) {
+        Budget budget = new Budget(report);
+        node.names().forEach(name -> budget.spend(node.gres().named(name.name()), name));
         return List.copyOf(budget.records);
     }
 
-    private void spendOn(NameLines name) {
-        List<Gres.Entry> entries = gres.named(name.name());
+    private void spend(List<Gres.Entry> entries, NameLines name) {
         boolean typed = entries.stream().anyMatch(entry -> entry.type() != null);
         Map<String, Deque<GresRecord>> unspent = new LinkedHashMap<>();
         for (GresRecord line : name.lines()) {
@@ -48,7 +45,12 @@ final class Budget {
                         GresRecord.of(entry.name(), left).withType(entry.type()).plus(remainderFlags));
             }
         }
-        unspent.values().forEach(lines -> lines.forEach(line -> reportSurplus(line, line.count())));
+        String given = entries.isEmpty() ? "no " + name.name() : Spelling.quote(new Gres(entries).toString());
+        unspent.values().stream()
+                .flatMap(Deque::stream)
+                .filter(line -> line.count() > 0)
+                .forEach(line ->
+                        reportSurplus(line, given, "this line (" + line.label() + ")", typed && line.type() == null));
     }
 
     /** Types match by their whole name, ignoring case. */
@@ -65,7 +67,7 @@ final class Budget {
                 line = withoutType(line, entry);
             }
             if (line.count() > left) {
-                reportSurplus(line, line.count() - left);
+                reportSurplus(line, entry.toString(), (line.count() - left) + " of this line's " + line.count(), false);
                 line = line.withUnits(left, line.deviceFiles().first(left));
             }
             records.add(line);
@@ -96,18 +98,10 @@ final class Budget {
         return line.withType(null);
     }
 
-    private void reportSurplus(GresRecord line, long surplus) {
-        if (surplus == 0) {
-            return;
-        }
-        List<Gres.Entry> entries = gres.named(line.name());
-        String given = entries.isEmpty() ? "no " + line.name() : Spelling.quote(new Gres(entries).toString());
-        String cut = surplus == line.count() ? "this line" : surplus + " of this line's " + line.count();
-        boolean needsType = line.type() == null && entries.stream().anyMatch(entry -> entry.type() != null);
+    private void reportSurplus(GresRecord line, String given, String cut, boolean needsType) {
         report.add(NormalizeCode.SURPLUS_IGNORED
                 .finding(
-                        "Gres= gives the node " + given + ", which leaves no room for " + cut + " (" + line.label()
-                                + ").",
+                        "Gres= gives the node " + given + ", which leaves no room for " + cut + ".",
                         needsType
                                 ? "Add Type= to the line: a typed Gres= ignores untyped lines."
                                 : "Add the surplus to Gres=, or remove it here.")

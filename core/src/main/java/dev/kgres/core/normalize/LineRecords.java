@@ -112,7 +112,7 @@ final class LineRecords {
         }
         files.paths().stream()
                 .filter(fileExists.negate())
-                .forEach(path -> report.refuse(FinalChecks.missing(path).at(line.source())));
+                .forEach(path -> report.refuse(RecordChecks.missing(path).at(line.source())));
         return files;
     }
 

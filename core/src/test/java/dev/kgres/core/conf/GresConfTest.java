@@ -141,6 +141,9 @@ class GresConfTest {
         }
 
         assertThat(GresConf.read(file).findings()).map(Finding::code).containsExactly("file-too-large");
+        assertThat(parse("Name=a\n".repeat(200_001)).findings())
+                .map(Finding::code)
+                .containsExactly("file-too-large");
         assertThat(places(parse("\n" + "Name=a \\\n".repeat(200_000)).findings()))
                 .containsExactly("gres.conf:2 file-too-large");
     }

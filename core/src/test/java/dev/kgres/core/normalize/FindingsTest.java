@@ -129,6 +129,19 @@ class FindingsTest {
                         "gres.conf:3 count-invalid");
     }
 
+    @Test
+    void aDuplicateFileIsReportedBesideOtherErrors() {
+        assertThat(normalize(null, "gpu:2", "Name=gpu File=/dev/a[0,0];Nmae=bw").findings())
+                .map(Finding::code)
+                .containsExactly("key-unknown", "file-duplicate");
+    }
+
+    @Test
+    void aNodeWithTooManyLinesOrEntriesIsRefused() {
+        assertHas(normalize(null, "", "Name=bw Type=a;".repeat(16_385)).findings(), "too-many-entries", "lines");
+        assertHas(normalize(null, "bw:1,".repeat(4097), "").findings(), "too-many-entries", "entries");
+    }
+
     private static void assertHas(List<Finding> findings, String code, String says) {
         assertThat(findings).anySatisfy(finding -> {
             assertThat(finding.code()).isEqualTo(code);

@@ -1,6 +1,5 @@
 package dev.kgres.core.normalize;
 
-import dev.kgres.core.conf.Gres;
 import dev.kgres.core.conf.GresNames;
 import dev.kgres.core.conf.Report;
 import dev.kgres.core.finding.Finding;
@@ -9,14 +8,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
-/** What must hold for the list as a whole. */
-final class FinalChecks {
-    private FinalChecks() {}
+/** What must hold for the files of a list of records. */
+final class RecordChecks {
+    private RecordChecks() {}
 
     static Finding missing(String file) {
         return NormalizeCode.FILE_MISSING
@@ -34,11 +30,14 @@ final class FinalChecks {
                 .forEach(file -> report.add(missing(file)));
     }
 
-    /** Slurm refuses a file that a name has twice, but overlooks devices with several files. */
-    static void noDuplicates(List<GresRecord> records, Report report) {
+    /** Slurm refuses a file that a name has twice, but overlooks shares and devices with several files. */
+    static void noDuplicates(List<GresRecord> records, List<String> sharedNames, Report report) {
         record Identity(String name, Set<String> files) {}
         Map<Identity, GresRecord> seen = new HashMap<>();
         for (GresRecord record : records) {
+            if (sharedNames.contains(record.name())) {
+                continue;
+            }
             for (GresRecord device : record.isOneDevice() ? List.of(record) : record.perFile(1)) {
                 GresRecord earlier = seen.putIfAbsent(new Identity(device.name(), Set.copyOf(device.files())), device);
                 if (earlier != null && device.isOneDevice()) {
@@ -77,43 +76,5 @@ final class FinalChecks {
                                 gpu.deviceFiles() + " is in MIG mode but has no instances, so nothing can run on it.",
                                 "Create instances, or turn MIG mode off.")
                         .on(gpu.deviceFiles().text())));
-    }
-
-    /** Slurm's controller drains a node that has fewer than {@code Gres=} says. */
-    static void reaches(Gres.Entry entry, List<GresRecord> records, List<DetectedGpu> detected, Report report) {
-        List<GresRecord> named =
-                records.stream().filter(record -> record.is(entry.name())).toList();
-        // Slurm tops up a name's devices with units that have no file, and that no pod could be given.
-        boolean needsFiles = named.stream().anyMatch(GresRecord::hasFiles);
-        long found = named.stream()
-                .filter(record -> isOfType(record, entry.type()) && record.hasFiles() == needsFiles)
-                .mapToLong(GresRecord::count)
-                .reduce(0, (sum, count) -> sum + Math.min(count, entry.count() - sum));
-        if (found < entry.count()) {
-            report.add(NormalizeCode.COUNT_BELOW_GRES.finding(
-                    "The node must have " + entry.count() + " " + entry.label() + ", but has " + found + ".",
-                    entry.name().equals(GresNames.GPU)
-                            ? gpuFix(entry, detected)
-                            : "Make the lines give that many, or lower the count in gres."));
-        }
-    }
-
-    /** Shares take their GPU's type, whatever {@code Gres=} calls them. */
-    private static boolean isOfType(GresRecord record, @Nullable String type) {
-        return type == null || GresNames.isShared(record.name()) || type.equalsIgnoreCase(record.type());
-    }
-
-    private static String gpuFix(Gres.Entry entry, List<DetectedGpu> detected) {
-        Map<String, Long> models = detected.stream()
-                .collect(Collectors.groupingBy(
-                        gpu -> Objects.toString(gpu.model(), "gpu"), TreeMap::new, Collectors.counting()));
-        String found = models.entrySet().stream()
-                .map(model -> model.getValue() + " " + model.getKey())
-                .collect(Collectors.joining(", ", "Detection found ", ". "));
-        boolean mig = MigType.isOne(entry.label()) || models.keySet().stream().anyMatch(MigType::isOne);
-        return (models.isEmpty() ? "" : found)
-                + (mig
-                        ? "If the MIG layout has changed, restore it or make gres follow it."
-                        : "Look for a GPU that has failed or was dropped, or lower the count in gres.");
     }
 }
