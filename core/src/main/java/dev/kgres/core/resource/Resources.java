@@ -67,12 +67,14 @@ public record Resources(List<Resource> served, List<Counted> counted) {
 
     private static List<Claim> claims(
             List<Device> devices, List<GresRecord> records, Gres gres, Map<String, Shares> sharesById) {
+        Set<String> noConsume = noConsumeNames(gres);
         List<Claim> claims = new ArrayList<>();
         for (Device device : devices) {
             if (!device.excluded()) {
                 Shares shares = sharesById.get(device.id());
                 Subject subject = new Subject(shares == null ? device.name() : shares.name(), device.type(), device);
-                claims.add(new Claim(subject, shares == null ? 1 : shares.units(), isNoConsume(subject, gres)));
+                claims.add(new Claim(
+                        subject, shares == null ? 1 : shares.units(), noConsume.contains(subject.gresName())));
             }
         }
         // Slurm tops up a name that has too few files with a record that has none, which stands for no device.
@@ -83,16 +85,18 @@ public record Resources(List<Resource> served, List<Counted> counted) {
         for (GresRecord record : records) {
             if (!withFiles.contains(record.name()) && record.count() > 0 && !GresNames.isShared(record.name())) {
                 Subject subject = new Subject(record.name(), record.type(), null);
-                claims.add(new Claim(subject, record.count(), isNoConsume(subject, gres)));
+                claims.add(new Claim(subject, record.count(), noConsume.contains(subject.gresName())));
             }
         }
         return claims;
     }
 
     /** Slurm keeps no_consume for a name, whichever of its types it was written on. */
-    private static boolean isNoConsume(Subject subject, Gres gres) {
+    private static Set<String> noConsumeNames(Gres gres) {
         return gres.entries().stream()
-                .anyMatch(entry -> entry.noConsume() && entry.name().equalsIgnoreCase(subject.gresName()));
+                .filter(Gres.Entry::noConsume)
+                .map(Gres.Entry::name)
+                .collect(Collectors.toSet());
     }
 
     /** A key is no mistake just because its devices are excluded, or offered in another form. */
