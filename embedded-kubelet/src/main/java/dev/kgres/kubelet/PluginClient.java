@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The kubelet's connection to one resource's server. A failed call throws gRPC's {@code StatusRuntimeException}. */
 public final class PluginClient implements AutoCloseable {
+    private final long registeredAt = System.nanoTime();
     private final ManagedChannel channel;
     private final DevicePluginGrpc.DevicePluginBlockingStub plugin;
     private final DevicePluginOptions options;
@@ -57,6 +58,11 @@ public final class PluginClient implements AutoCloseable {
         };
         // The stream outlives the Register call that it is started from.
         Context.ROOT.run(() -> DevicePluginGrpc.newStub(channel).listAndWatch(Empty.getDefaultInstance(), observer));
+    }
+
+    /** When its Register call was taken up, by {@link System#nanoTime}. */
+    public long registeredAt() {
+        return registeredAt;
     }
 
     public DevicePluginOptions options() {

@@ -1,0 +1,61 @@
+package dev.kgres.e2e.bench;
+
+import dev.kgres.api.GresNode;
+import dev.kgres.api.config.GresConfigFile;
+import dev.kgres.api.config.NodeSpecs;
+import dev.kgres.e2e.nvml.StandIn;
+import dev.kgres.e2e.operator.ApiServer;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Our plugin as the chart runs it: following its GresNode on a real API server over TLS, with metrics on. */
+record KgresPlugin(List<String> command, ApiServer api) implements Contender {
+    private static final int HTTP_PORT = 9410;
+
+    @Override
+    public ProcessBuilder prepare(Scenario scenario, StandIn machine, Path folder) throws IOException {
+        String node = folder.getFileName().toString();
+        Path config = Files.writeString(folder.resolve("config.yaml"), """
+                apiVersion: kgres.dev/v1alpha1
+                kind: GresConfig
+                metadata: {name: benchmark}
+                spec: {%s}
+                """.formatted(
+                        scenario.shares() == 0
+                                ? ""
+                                : "gres: 'gpu:%d,shard:%d'".formatted(scenario.gpus(), scenario.deviceIds())));
+        GresNode gresNode = new GresNode();
+        gresNode.setMetadata(new ObjectMetaBuilder().withName(node).build());
+        gresNode.setSpec(NodeSpecs.forNode(GresConfigFile.read(config).get(0), node));
+        api.client().resource(gresNode).create();
+
+        List<String> arguments = new ArrayList<>(command);
+        arguments.addAll(List.of(
+                "--node=" + node,
+                "--state-dir=" + folder.resolve("saved"),
+                "--plugin-dir=" + PluginBenchmark.PLUGIN_DIR,
+                "--pod-resources-socket=" + PluginBenchmark.PLUGIN_DIR.resolve("pod-resources/kubelet.sock"),
+                "--nvml-library=" + machine.library(),
+                "--sys-root=" + machine.sysRoot(),
+                "--http-port=" + HTTP_PORT));
+        ProcessBuilder process = new ProcessBuilder(arguments);
+        process.environment().put("KUBECONFIG", api.kubeconfig().toString());
+        return process;
+    }
+
+    @Override
+    public void scrape() throws IOException {
+        for (String path : List.of("/livez", "/readyz", "/metrics")) {
+            try (InputStream page =
+                    URI.create("http://127.0.0.1:" + HTTP_PORT + path).toURL().openStream()) {
+                page.readAllBytes();
+            }
+        }
+    }
+}
