@@ -18,7 +18,6 @@ rules:
   # For count-only GRES: their capacity, and how much of it pods use before it is lowered.
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
   - {apiGroups: [""], resources: [pods], verbs: [list]}
-  - {apiGroups: [""], resources: [events], verbs: [create]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -47,5 +46,25 @@ metadata:
   namespace: {{ .Release.Namespace }}
   labels: {{- include "kgres.labels" . | nindent 4 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: kgres-operator}
+subjects:
+  - {kind: ServiceAccount, name: kgres-operator, namespace: {{ .Release.Namespace }}}
+---
+# The events of cluster-scoped objects live in the namespace default.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: kgres-operator-events
+  namespace: default
+  labels: {{- include "kgres.labels" . | nindent 4 }}
+rules:
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: kgres-operator-events
+  namespace: default
+  labels: {{- include "kgres.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: kgres-operator-events}
 subjects:
   - {kind: ServiceAccount, name: kgres-operator, namespace: {{ .Release.Namespace }}}

@@ -5,6 +5,7 @@ import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_DEFAULT;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** A physical device in a GresNode's status. */
 @Part
 public record DeviceStatus(
-        @JsonPropertyDescription("Its GRES name, such as gpu.")
+        @JsonPropertyDescription("Its GRES name, such as gpu.") @Required
         String name,
 
         @JsonPropertyDescription("Its GRES type, such as a100.") @Nullable
@@ -21,7 +22,7 @@ public record DeviceStatus(
         @JsonPropertyDescription("Its position among the devices of its name.")
         int index,
 
-        @JsonPropertyDescription("Its device ID, such as a GPU's UUID.")
+        @JsonPropertyDescription("Its device ID, such as a GPU's UUID.") @Required
         String id,
 
         @JsonPropertyDescription("Its device files.") List<String> files,
@@ -36,7 +37,7 @@ public record DeviceStatus(
         @JsonPropertyDescription("The shares that are held.") @JsonInclude(NON_DEFAULT)
         int sharesUsed,
 
-        @JsonPropertyDescription("Only a Healthy device is given to new pods.")
+        @JsonPropertyDescription("Only a Healthy device is given to new pods.") @Required
         State state,
 
         @JsonPropertyDescription("Why it is not Healthy.") @Nullable

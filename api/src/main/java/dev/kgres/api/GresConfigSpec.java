@@ -8,8 +8,6 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import io.fabric8.generator.annotation.Max;
-import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
@@ -41,8 +39,6 @@ public record GresConfigSpec(
 
         @JsonPropertyDescription("Of the configs that match a node, the one with the highest priority gets it; on a"
                 + " tie, the first by name. Default: 0.")
-        @Min(Integer.MIN_VALUE)
-        @Max(Integer.MAX_VALUE)
         @JsonInclude(NON_DEFAULT)
         int priority,
 

@@ -3,6 +3,7 @@ package dev.kgres.api;
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.kgres.api.hardware.HardwareSpec;
+import io.fabric8.generator.annotation.Required;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +57,7 @@ public record GresNodeStatus(
     /** A GRES that is only a number. */
     @Part
     public record Counted(
-            @JsonPropertyDescription("The Node's resource, or with noConsume its label.")
+            @JsonPropertyDescription("The Node's resource, or with noConsume its label.") @Required
             String resource,
 
             @JsonPropertyDescription("How much of it the node has.")

@@ -3,6 +3,8 @@ package dev.kgres.api;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.kgres.core.finding.Finding;
 import dev.kgres.core.finding.Severity;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -12,9 +14,10 @@ import org.jspecify.annotations.Nullable;
 /** A finding as a status holds it. */
 @Part
 public record ReportedFinding(
-        @JsonPropertyDescription("error, warning or info.") String severity,
+        @JsonPropertyDescription("error, warning or info.") @Required @Pattern("^(error|warning|info)$")
+        String severity,
 
-        @JsonPropertyDescription("The kind of finding, as the manual lists it.")
+        @JsonPropertyDescription("The kind of finding, as the manual lists it.") @Required
         String code,
 
         @JsonPropertyDescription("The line that it is about, such as gres.conf:4.") @Nullable

@@ -13,6 +13,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -59,6 +60,6 @@ public final class Fixtures {
     }
 
     public static Report following(String config, String spec, Report.Answer answer) {
-        return new Report(spec(config, spec), List.of("n"), null, answer);
+        return new Report(spec(config, spec), List.of("n"), Instant.EPOCH, answer);
     }
 }

@@ -31,6 +31,8 @@ final class Crds {
             .disable(YAMLGenerator.Feature.SPLIT_LINES, YAMLGenerator.Feature.WRITE_DOC_START_MARKER)
             .build();
 
+    private static final String LONG_FIELDS = ".*([gG]eneration|memoryMiB|counted\\[].count)";
+
     private Crds() {}
 
     /** Lets the generator see the spec's fields. */
@@ -73,6 +75,7 @@ final class Crds {
         describe(schema(crd).withObject("/properties/spec"), spec);
         describe(schema(crd).withObject("/properties/status"), status);
         orderColumns(crd, type);
+        boundInts(crd);
         return crd;
     }
 
@@ -90,6 +93,17 @@ final class Crds {
                     .valueStream()
                     .filter(column -> column.get("name").asText().equals(declared.name()))
                     .forEach(columns::add);
+        }
+    }
+
+    /** One node that reports a number too large for its Java field would end the operator's watch of all nodes. */
+    private static void boundInts(JsonNode crd) {
+        for (Field field : Field.all(crd)) {
+            if (field.type().equals("integer") && !field.path().matches(LONG_FIELDS)) {
+                ObjectNode schema = (ObjectNode) field.schema();
+                schema.put("minimum", schema.path("minimum").asInt(Integer.MIN_VALUE));
+                schema.put("maximum", schema.path("maximum").asInt(Integer.MAX_VALUE));
+            }
         }
     }
 

@@ -46,7 +46,7 @@ record Field(String path, JsonNode schema, boolean required) {
             limits.add("`" + String.join("`, `", values()) + "`");
         }
         for (String bound : List.of("minimum", "maximum", "maxLength", "maxItems", "maxProperties")) {
-            if (schema.has(bound)) {
+            if (schema.has(bound) && Math.abs(schema.get(bound).asDouble()) < Integer.MAX_VALUE) {
                 limits.add(bound + " " + schema.get(bound).asLong());
             }
         }

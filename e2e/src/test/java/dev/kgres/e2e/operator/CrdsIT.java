@@ -84,6 +84,28 @@ class CrdsIT {
                 .isEqualTo(nodeSpec);
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{used: 2147483648}",
+                "{counted: [{resource: a, count: 9223372036854775808}]}",
+                "{counted: [{count: 1}]}",
+                "{conditions: [null]}",
+                "{devices: [{name: gpu, id: a, state: Odd}]}",
+                "{hardware: {gpus: [{numaNode: 2147483648}]}}"
+            })
+    void aStatusThatTheOperatorCouldNotReadIsRefused(String status) throws IOException {
+        GresNodeSpec spec = NodeSpecs.forNode(GresConfigFile.read(file("{}")).get(0), "n");
+        GresNode node =
+                server.client().resource(GresNode.of("unreadable", spec)).create();
+        try {
+            assertThatThrownBy(() -> new Site(server.client()).mergeStatus(node, "status: " + status))
+                    .hasMessageContaining("is invalid");
+        } finally {
+            server.client().resource(node).delete();
+        }
+    }
+
     @Test
     void theStoredSamplesAreAccepted() throws IOException, InterruptedException {
         Path samples = ApiServer.ROOT.resolve("api/src/test/resources/stored");

@@ -5,16 +5,19 @@ import io.fabric8.kubernetes.api.model.NodeCondition;
 import io.fabric8.kubernetes.api.model.NodeSpec;
 import io.fabric8.kubernetes.api.model.NodeStatus;
 import io.fabric8.kubernetes.api.model.Taint;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The digest of a Node.
  *
  * @param annotations only kgres's
  * @param capacity only the extended resources
+ * @param downSince null while it is ready
  */
 public record NodeFacts(
         String name,
@@ -23,7 +26,7 @@ public record NodeFacts(
         Map<String, String> annotations,
         List<Taint> taints,
         Map<String, Long> capacity,
-        boolean ready) {
+        @Nullable Instant downSince) {
 
     public static final String DOMAIN = "kgres.dev/";
 
@@ -45,7 +48,7 @@ public record NodeFacts(
                 List.copyOf(Objects.requireNonNullElseGet(node.getSpec(), NodeSpec::new)
                         .getTaints()),
                 Map.copyOf(capacity),
-                status.getConditions().stream().anyMatch(NodeFacts::isReady));
+                downSince(status));
     }
 
     /** Like nodes have like labels, whose text is then held once. */
@@ -55,7 +58,14 @@ public record NodeFacts(
         return Map.copyOf(copy);
     }
 
-    private static boolean isReady(NodeCondition condition) {
-        return "Ready".equals(condition.getType()) && "True".equals(condition.getStatus());
+    private static @Nullable Instant downSince(NodeStatus status) {
+        NodeCondition ready = status.getConditions().stream()
+                .filter(condition -> "Ready".equals(condition.getType()))
+                .findFirst()
+                .orElseGet(NodeCondition::new);
+        if ("True".equals(ready.getStatus())) {
+            return null;
+        }
+        return ready.getLastTransitionTime() == null ? Instant.EPOCH : Instant.parse(ready.getLastTransitionTime());
     }
 }

@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
  * The digest of a GresNode.
  *
  * @param owners the UIDs of its owners
- * @param retiringSince when this process first saw it retiring
+ * @param specSeen when this process first saw this spec
  * @param answer null until the plugin has written a status
  */
 public record Report(
         GresNodeSpec spec,
         List<String> owners,
-        @Nullable Instant retiringSince,
+        Instant specSeen,
         @Nullable Answer answer) {
 
     /**
@@ -51,7 +51,9 @@ public record Report(
                 node.getMetadata().getOwnerReferences().stream()
                         .map(OwnerReference::getUid)
                         .toList(),
-                spec.retiring() ? before.map(Report::retiringSince).orElse(now) : null,
+                before.filter(known -> known.spec.equals(spec))
+                        .map(Report::specSeen)
+                        .orElse(now),
                 node.getStatus() == null ? null : answer(node, node.getStatus()));
     }
 

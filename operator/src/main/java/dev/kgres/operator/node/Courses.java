@@ -11,8 +11,8 @@ import dev.kgres.operator.cluster.Note;
 import dev.kgres.operator.cluster.Report;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -65,23 +65,27 @@ record Courses(Duration retireTimeout) {
     /** A plugin that answers is waited for as long as its holders run. Only silence times out. */
     private Course retire(NodeFacts node, Report report, Instant now) {
         GresNodeSpec spec = relay(report.spec(), node, report, true);
+        if (!spec.equals(report.spec())) {
+            return new Course.Retire(spec, null);
+        }
+        Instant silentSince = report.specSeen();
         Report.Answer answer = report.answer();
-        if (answer != null && answer.current() && report.spec().retiring()) {
+        if (answer != null && answer.current()) {
             if (answer.retired()) {
                 return new Course.Release(Note.normal("Retired", "Its devices have no holders. kgres has let go."));
             }
-            if (node.ready()) {
+            if (node.downSince() == null) {
                 return new Course.Retire(spec, null);
             }
+            silentSince = Collections.max(List.of(silentSince, node.downSince()));
         }
-        Instant since = Objects.requireNonNullElse(report.retiringSince(), now);
-        Instant deadline = since.plus(retireTimeout);
+        Instant deadline = silentSince.plus(retireTimeout);
         if (deadline.isAfter(now)) {
             return new Course.Retire(spec, Duration.between(now, deadline));
         }
         return new Course.Release(Note.warning(
                 "RetireTimedOut",
-                "It is down or its plugin is silent, and has been retiring for over %d s. kgres has let go."
+                "It has been down, or its plugin silent, for %d s. kgres has let go."
                         .formatted(retireTimeout.toSeconds())));
     }
 

@@ -1,11 +1,15 @@
 package dev.kgres.operator.cluster;
 
 import static dev.kgres.operator.Fixtures.parse;
+import static dev.kgres.operator.Fixtures.spec;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kgres.api.GresConfig;
+import dev.kgres.api.GresNode;
 import dev.kgres.operator.cluster.Claimant.Standing;
 import io.fabric8.kubernetes.api.model.Node;
+import java.time.Instant;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class DigestsTest {
@@ -32,6 +36,16 @@ class DigestsTest {
 
         assertThat(cluster.nodes().changed(node(2, "b"), first)).isTrue();
         assertThat(cluster.nodes().changed(node(3, "b"), second)).isFalse();
+    }
+
+    @Test
+    void thePluginsTimeToAnswerStartsAgainWithEachSpec() {
+        GresNode node = GresNode.of("n", spec("a", "{}"));
+        Optional<Report> first = Optional.of(Report.of(node, Optional.empty(), Instant.EPOCH));
+        assertThat(Report.of(node, first, Instant.MAX).specSeen()).isEqualTo(Instant.EPOCH);
+        assertThat(Report.of(GresNode.of("n", spec("b", "{}")), first, Instant.MAX)
+                        .specSeen())
+                .isEqualTo(Instant.MAX);
     }
 
     @Test

@@ -83,6 +83,16 @@ class CoursesTest {
     }
 
     @Test
+    void aLongWaitIsNotCutShortByAMomentsSilence() {
+        Report busy = retiring(TIMEOUT.multipliedBy(100), WELL);
+        String down = "status: {conditions: [{type: Ready, status: Unknown, lastTransitionTime: '%s'}]}";
+        assertThat(course(node("n", "", down.formatted(NOW)), busy)).isEqualTo(new Course.Retire(busy.spec(), TIMEOUT));
+
+        NodeFacts drained = node("n", "annotations: {kgres.dev/drains: '{\"GPU-1\": \"fan\"}'}", "");
+        assertThat(course(drained, busy)).isInstanceOf(Course.Retire.class);
+    }
+
+    @Test
     void theAcknowledgementOfAnEarlierRetirementDoesNotCount() {
         Report.Answer stale = new Report.Answer(false, true, true, false, true, List.of(), Map.of());
         assertThat(course(NODE, retiring(Duration.ZERO, stale))).isInstanceOf(Course.Retire.class);
@@ -98,7 +108,7 @@ class CoursesTest {
     @ValueSource(strings = {"oops", "null", "[]", "{\"GPU-2\": null}", "{\"GPU-2\": \"\"}", "{\"GPU-2\": {}}"})
     void aDamagedAnnotationUndoesNoDrain(String annotation) {
         List<Drain> drains = List.of(new Drain("GPU-1", "fan"));
-        Report drained = new Report(ON_A.spec().relaying(drains, List.of(), false, false), List.of(), null, WELL);
+        Report drained = new Report(ON_A.spec().relaying(drains, List.of(), false, false), List.of(), NOW, WELL);
         NodeFacts node = node("n", "annotations: {kgres.dev/drains: '" + annotation + "'}", "");
         assertThat(served(node, drained, valid("a", "{}")).drains()).isEqualTo(drains);
     }
