@@ -36,7 +36,6 @@ rules:
   # For count-only GRES: their capacity, and how much of it pods use before it is lowered.
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
   - {apiGroups: [""], resources: [pods], verbs: [list]}
-  - {apiGroups: [""], resources: [events], verbs: [create]}
 ---
 # Source: kgres/templates/plugin-rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -103,6 +102,19 @@ rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [kgres-operator], verbs: [get, update, patch]}
 ---
 # Source: kgres/templates/operator-rbac.yaml
+# The events of cluster-scoped objects live in the namespace default.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: kgres-operator-events
+  namespace: default
+  labels:
+    app.kubernetes.io/part-of: kgres
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+---
+# Source: kgres/templates/operator-rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
@@ -112,6 +124,19 @@ metadata:
     app.kubernetes.io/part-of: kgres
     app.kubernetes.io/version: "0.1.0"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: kgres-operator}
+subjects:
+  - {kind: ServiceAccount, name: kgres-operator, namespace: kgres}
+---
+# Source: kgres/templates/operator-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: kgres-operator-events
+  namespace: default
+  labels:
+    app.kubernetes.io/part-of: kgres
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: kgres-operator-events}
 subjects:
   - {kind: ServiceAccount, name: kgres-operator, namespace: kgres}
 ---

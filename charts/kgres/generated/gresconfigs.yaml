@@ -142,8 +142,8 @@ spec:
                     type: string
                   timeoutSeconds:
                     description: "How long a hook may run. The kubelet waits 30 s for a prolog. Default: 20."
-                    maximum: 25.0
-                    minimum: 1.0
+                    maximum: 25
+                    minimum: 1
                     type: integer
                 type: object
               lines:
@@ -321,9 +321,9 @@ spec:
                 type: boolean
               priority:
                 description: "Of the configs that match a node, the one with the highest priority gets it; on a tie, the first by name. Default: 0."
-                maximum: 2.147483647E9
-                minimum: -2.147483648E9
                 type: integer
+                minimum: -2147483648
+                maximum: 2147483647
               resourceNames:
                 additionalProperties:
                   type: string
@@ -350,8 +350,8 @@ spec:
                   properties:
                     count:
                       description: The shares of each GPU.
-                      maximum: 65536.0
-                      minimum: 1.0
+                      maximum: 65536
+                      minimum: 1
                       type: integer
                     name:
                       description: "The kind of share: shard or mps. Default: shard."
@@ -419,6 +419,8 @@ spec:
               failing:
                 description: "Of the matched nodes, those that refused their spec or are not ready."
                 type: integer
+                minimum: -2147483648
+                maximum: 2147483647
               findings:
                 description: "What validation found, errors first; at most 50."
                 items:
@@ -440,24 +442,36 @@ spec:
                       type: string
                     severity:
                       description: "error, warning or info."
+                      pattern: ^(error|warning|info)$
                       type: string
+                  required:
+                  - code
+                  - severity
                   type: object
                 type: array
               matched:
                 description: The nodes that this config has.
                 type: integer
+                minimum: -2147483648
+                maximum: 2147483647
               observedGeneration:
                 description: The generation that this status describes.
                 type: integer
               overridden:
                 description: "The nodes that it selects, but that another config has."
                 type: integer
+                minimum: -2147483648
+                maximum: 2147483647
               ready:
                 description: "Of the matched nodes, those that are ready."
                 type: integer
+                minimum: -2147483648
+                maximum: 2147483647
               updated:
                 description: "Of the matched nodes, those whose plugin has applied the current spec."
                 type: integer
+                minimum: -2147483648
+                maximum: 2147483647
             type: object
             description: "Whether the config is valid, and how its nodes fare. The operator writes it."
         type: object

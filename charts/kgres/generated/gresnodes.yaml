@@ -114,6 +114,8 @@ spec:
                     number:
                       description: "Its number there, from 1."
                       type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
                     source:
                       description: "Where the line was written: gres.conf or lines."
                       type: string
@@ -209,8 +211,8 @@ spec:
                         type: string
                       timeoutSeconds:
                         description: "How long a hook may run. The kubelet waits 30 s for a prolog. Default: 20."
-                        maximum: 25.0
-                        minimum: 1.0
+                        maximum: 25
+                        minimum: 1
                         type: integer
                     type: object
                   nvidia:
@@ -292,8 +294,8 @@ spec:
                       properties:
                         count:
                           description: The shares of each GPU.
-                          maximum: 65536.0
-                          minimum: 1.0
+                          maximum: 65536
+                          minimum: 1
                           type: integer
                         name:
                           description: "The kind of share: shard or mps. Default: shard."
@@ -333,6 +335,8 @@ spec:
                   priority:
                     description: "Its priority, by which it keeps this node while it is invalid or paused."
                     type: integer
+                    minimum: -2147483648
+                    maximum: 2147483647
                 required:
                 - name
                 type: object
@@ -377,6 +381,8 @@ spec:
               configured:
                 description: The physical devices that the node should offer.
                 type: integer
+                minimum: -2147483648
+                maximum: 2147483647
               counted:
                 description: "The GRES without files, which the operator sets on the Node."
                 items:
@@ -390,6 +396,8 @@ spec:
                     resource:
                       description: "The Node's resource, or with noConsume its label."
                       type: string
+                  required:
+                  - resource
                   type: object
                 type: array
               devices:
@@ -425,6 +433,8 @@ spec:
                     index:
                       description: Its position among the devices of its name.
                       type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
                     name:
                       description: "Its GRES name, such as gpu."
                       type: string
@@ -437,9 +447,13 @@ spec:
                     shares:
                       description: The shares that it is offered as; absent if it is offered whole.
                       type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
                     sharesUsed:
                       description: The shares that are held.
                       type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
                     state:
                       description: Only a Healthy device is given to new pods.
                       enum:
@@ -453,6 +467,10 @@ spec:
                     type:
                       description: "Its GRES type, such as a100."
                       type: string
+                  required:
+                  - id
+                  - name
+                  - state
                   type: object
                 type: array
               findings:
@@ -476,7 +494,11 @@ spec:
                       type: string
                     severity:
                       description: "error, warning or info."
+                      pattern: ^(error|warning|info)$
                       type: string
+                  required:
+                  - code
+                  - severity
                   type: object
                 type: array
               gres:
@@ -543,30 +565,46 @@ spec:
                                   computeSlices:
                                     description: Slices of the compute instance.
                                     type: integer
+                                    minimum: -2147483648
+                                    maximum: 2147483647
                                   copyEngines:
                                     description: Copy engines.
                                     type: integer
+                                    minimum: -2147483648
+                                    maximum: 2147483647
                                   decoders:
                                     description: Video decoders.
                                     type: integer
+                                    minimum: -2147483648
+                                    maximum: 2147483647
                                   encoders:
                                     description: Video encoders.
                                     type: integer
+                                    minimum: -2147483648
+                                    maximum: 2147483647
                                   gpuSlices:
                                     description: Slices of the GPU instance.
                                     type: integer
+                                    minimum: -2147483648
+                                    maximum: 2147483647
                                   jpegEngines:
                                     description: JPEG engines.
                                     type: integer
+                                    minimum: -2147483648
+                                    maximum: 2147483647
                                   memoryMiB:
                                     description: "Memory, in MiB."
                                     type: integer
                                   multiprocessors:
                                     description: Streaming multiprocessors.
                                     type: integer
+                                    minimum: -2147483648
+                                    maximum: 2147483647
                                   ofaEngines:
                                     description: Optical flow engines.
                                     type: integer
+                                    minimum: -2147483648
+                                    maximum: 2147483647
                                 type: object
                               capabilityFiles:
                                 description: Its two files under /dev/nvidia-caps.
@@ -576,9 +614,13 @@ spec:
                               computeInstance:
                                 description: The ID of its compute instance. The default is 0.
                                 type: integer
+                                minimum: -2147483648
+                                maximum: 2147483647
                               gpuInstance:
                                 description: The ID of its GPU instance.
                                 type: integer
+                                minimum: -2147483648
+                                maximum: 2147483647
                               profile:
                                 description: "The profile, such as 1g.10gb."
                                 type: string
@@ -596,12 +638,16 @@ spec:
                         numaNode:
                           description: The nearest NUMA node.
                           type: integer
+                          minimum: -2147483648
+                          maximum: 2147483647
                         pci:
                           description: The PCI address.
                           type: string
                         switchLanes:
                           description: Active lanes to NVSwitches.
                           type: integer
+                          minimum: -2147483648
+                          maximum: 2147483647
                         uuid:
                           description: "The UUID, where the driver gives one."
                           type: string
@@ -632,6 +678,8 @@ spec:
                         numaNode:
                           description: The nearest NUMA node.
                           type: integer
+                          minimum: -2147483648
+                          maximum: 2147483647
                         pci:
                           description: The PCI address.
                           type: string
@@ -646,6 +694,8 @@ spec:
                       coresPerSocket:
                         description: "Cores in a socket, where CPUs are numbered core by core."
                         type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
                       numaNodes:
                         description: The NUMA nodes that have CPUs. The default is one for each socket.
                         items:
@@ -656,25 +706,35 @@ spec:
                             id:
                               description: The kernel's number of the node.
                               type: integer
+                              minimum: -2147483648
+                              maximum: 2147483647
                           type: object
                         type: array
                       sockets:
                         description: The number of CPU sockets.
                         type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
                       threadsPerCore:
                         description: "Threads in a core, with coresPerSocket. The default is 1."
                         type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
                     type: object
                 type: object
               healthy:
                 description: The physical devices that it offers as healthy.
                 type: integer
+                minimum: -2147483648
+                maximum: 2147483647
               observedGeneration:
                 description: The generation that this status describes.
                 type: integer
               used:
                 description: The physical devices that have a holder.
                 type: integer
+                minimum: -2147483648
+                maximum: 2147483647
             type: object
             description: "The node's devices, their health and their holders. The node's plugin writes it."
         type: object
