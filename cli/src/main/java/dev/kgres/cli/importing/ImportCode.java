@@ -10,6 +10,7 @@ public enum ImportCode implements Code {
     NODES_NOT_IMPORTED(Severity.ERROR, "Nodes get no GresConfig, since their configuration has errors."),
     NOTHING_TO_IMPORT(Severity.ERROR, "No node of slurm.conf has `Gres=`."),
     NODES_WITHOUT_GRES(Severity.INFO, "Nodes without `Gres=` get no GresConfig."),
+    LINE_NOT_IMPORTED(Severity.WARNING, "A line of gres.conf applies to no node that is imported."),
     HOST_SHARED(Severity.WARNING, "Several Slurm nodes have one host, and only the first is imported."),
     HOST_NAME_INVALID(Severity.WARNING, "A host's name cannot be the name of a Kubernetes node."),
     DEVICES_UNCONSTRAINED(Severity.WARNING, "Slurm lets jobs see all of a node's GPUs."),

@@ -27,10 +27,14 @@ public final class ImportCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
 
-    @Parameters(arity = "0..1", paramLabel = "DIR", description = "The folder with slurm.conf, such as /etc/slurm.")
-    private @Nullable Path folder;
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "PATH",
+            description = "Slurm's folder, such as /etc/slurm. A file stands for --gres-conf if it is named gres.conf,"
+                    + " for --nvidia-config if it ends in .yaml, .yml or .json, and else for --slurm-conf.")
+    private @Nullable Path path;
 
-    @Option(names = "--slurm-conf", paramLabel = "FILE", description = "slurm.conf, in place of DIR.")
+    @Option(names = "--slurm-conf", paramLabel = "FILE", description = "slurm.conf.")
     private @Nullable Path slurmConf;
 
     @Option(
@@ -54,34 +58,48 @@ public final class ImportCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        boolean fromSlurm = folder != null || slurmConf != null || gresConf != null;
+        if (path != null) {
+            assign(path);
+        }
+        boolean fromSlurm = slurmConf != null || gresConf != null;
         if (nvidiaConfig != null && !fromSlurm && cgroupConf == null) {
             NvidiaImport imported = NvidiaImport.read(nvidiaConfig);
             return print(imported.configs(), imported.findings());
         }
-        if (nvidiaConfig != null || !fromSlurm || (folder != null && slurmConf != null)) {
-            throw new ParameterException(
-                    spec.commandLine(), "Name one source: DIR or --slurm-conf, --gres-conf alone, or --nvidia-config.");
+        if (nvidiaConfig != null || !fromSlurm) {
+            throw new ParameterException(spec.commandLine(), "Name either Slurm's files or NVIDIA's config.");
         }
         Report report = new Report();
-        List<GresConfig> configs = fromSlurm(report);
+        List<GresConfig> configs = slurmConf == null
+                ? new SlurmImport(gresConf, cgroupConf, report).ofGresConf()
+                : fromSite(slurmConf, report);
         return print(configs, report.findings());
     }
 
-    private List<GresConfig> fromSlurm(Report report) {
-        Path main = folder == null ? slurmConf : Files.isDirectory(folder) ? folder.resolve("slurm.conf") : folder;
-        if (main == null) {
-            return new SlurmImport(gresConf, cgroupConf, report).ofGresConf();
+    private void assign(Path given) {
+        String name = String.valueOf(given.getFileName());
+        if (Files.isDirectory(given)) {
+            slurmConf = once(slurmConf, given.resolve("slurm.conf"));
+        } else if (name.equals("gres.conf")) {
+            gresConf = once(gresConf, given);
+        } else if (name.matches("(?i).*\\.(ya?ml|json)")) {
+            nvidiaConfig = once(nvidiaConfig, given);
+        } else {
+            slurmConf = once(slurmConf, given);
         }
-        return new SlurmImport(
-                        gresConf != null
-                                ? gresConf
-                                : beside(main, "gres.conf", "nothing is listed or detected", report),
-                        cgroupConf != null
-                                ? cgroupConf
-                                : beside(main, "cgroup.conf", "devices are constrained", report),
-                        report)
-                .of(main);
+    }
+
+    private Path once(@Nullable Path byOption, Path byPath) {
+        if (byOption != null) {
+            throw new ParameterException(spec.commandLine(), "Give " + byOption + " or " + byPath + ", not both.");
+        }
+        return byPath;
+    }
+
+    private List<GresConfig> fromSite(Path main, Report report) {
+        Path gres = gresConf != null ? gresConf : beside(main, "gres.conf", "nothing is listed or detected", report);
+        Path cgroup = cgroupConf != null ? cgroupConf : beside(main, "cgroup.conf", "devices are constrained", report);
+        return new SlurmImport(gres, cgroup, report).of(main);
     }
 
     private static @Nullable Path beside(Path main, String name, String consequence, Report report) {

@@ -82,12 +82,10 @@ final class SlurmConf {
                     .at(source));
             return;
         }
-        if (statement.settings().get(0).is("NodeName")) {
-            report.attempt(source, () -> nodesOf(statement)).ifPresent(found -> found.forEach(this::add));
-            return;
-        }
         Setting first = statement.settings().get(0);
-        if (wanted.contains(first.key())) {
+        if (first.is("NodeName")) {
+            report.attempt(source, () -> nodesOf(statement)).ifPresent(this::addAll);
+        } else if (wanted.contains(first.key())) {
             values.put(first.key(), new Value(first.value(), source));
         } else {
             statement.settings().forEach(setting -> dropped.add(setting, source));
@@ -137,12 +135,16 @@ final class SlurmConf {
         return list.expand();
     }
 
-    private void add(Node node) {
-        Node earlier = nodes.putIfAbsent(node.name, node);
-        if (earlier != null) {
-            report.refuse(
-                    invalid(node.name + " is already a node, from " + earlier.source + ".", "Define each node once.")
-                            .at(node.source));
+    private void addAll(List<Node> ofOneLine) {
+        for (Node node : ofOneLine) {
+            Node earlier = nodes.putIfAbsent(node.name, node);
+            if (earlier != null) {
+                report.refuse(invalid(
+                                node.name + " is already a node, from " + earlier.source + ".",
+                                "Define each node once.")
+                        .at(node.source));
+                return;
+            }
         }
     }
 

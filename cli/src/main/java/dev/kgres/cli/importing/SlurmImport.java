@@ -7,6 +7,7 @@ import dev.kgres.api.Settings;
 import dev.kgres.cli.importing.SlurmConf.Node;
 import dev.kgres.cli.importing.SlurmConf.Value;
 import dev.kgres.core.clock.GpuFreq;
+import dev.kgres.core.conf.ConfLine;
 import dev.kgres.core.conf.GresConf;
 import dev.kgres.core.conf.Hostlist;
 import dev.kgres.core.conf.Report;
@@ -18,6 +19,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -127,8 +129,10 @@ final class SlurmImport {
 
     private List<Group> groups(List<Node> nodes) {
         Map<Likeness, Group> groups = new LinkedHashMap<>();
+        Set<ConfLine> unused = new LinkedHashSet<>(gresConf.lines());
         Hosts.byName(nodes, report).forEach((host, node) -> {
             SlurmConfig config = gresConf.forNode(node.name(), node.gres(), settings.gresTypes);
+            config.lines().forEach(unused::remove);
             String lines = GresConfText.forGroup(config.autoDetect(), config.lines(), "group");
             groups.computeIfAbsent(
                             new Likeness(node.gres(), lines, config.findings()),
@@ -136,6 +140,11 @@ final class SlurmImport {
                     .hosts
                     .add(host);
         });
+        unused.forEach(line -> report.add(ImportCode.LINE_NOT_IMPORTED
+                .finding(
+                        "This line applies to no node that has Gres= in slurm.conf, and is not carried over.",
+                        "If its nodes are in use, check their names and their Gres=.")
+                .at(line.source())));
         return List.copyOf(groups.values());
     }
 

@@ -115,6 +115,25 @@ class SlurmImportTest {
     }
 
     @Test
+    void hostsAndLinesThatDoNotFitAClusterAreNamed() throws IOException {
+        write("slurm.conf", "GresTypes=gpu\nNodeName=v[1-2] NodeHostname=my_host Gres=gpu:1");
+        write("gres.conf", "NodeName=retired Name=gpu File=/dev/nvidia0");
+        Files.delete(site.resolve("cgroup.conf"));
+
+        assertThat(kgres("import", path("slurm.conf")).err())
+                .contains("host-shared", "host-name-invalid", "gres.conf:1  line-not-imported", "slurm-file-absent");
+    }
+
+    @Test
+    void nvidiasConfigIsImportedByItsOptionOrItsName() throws IOException {
+        Path config = write("config.yaml", "version: v1\nflags: {migStrategy: mixed}");
+
+        assertThat(kgres("import", config).out())
+                .contains("kind: GresConfig")
+                .isEqualTo(kgres("import", "--nvidia-config", config).out());
+    }
+
+    @Test
     void unconstrainedDevicesAndDefaultClocksAreCarriedOverWithAWarning() throws IOException {
         write("slurm.conf", "GresTypes=gpu\nGpuFreqDef=high,memory=low\nNodeName=n Gres=gpu:1");
         write("cgroup.conf", "");
@@ -128,7 +147,7 @@ class SlurmImportTest {
 
     @Test
     void gresConfAloneBecomesOneConfigWithItsIncludesInPlace() throws IOException {
-        write("out.yaml", kgres("import", "--gres-conf", path("gres.conf")).out());
+        write("out.yaml", kgres("import", path("gres.conf")).out());
 
         assertThat(GresConfigFile.read(site.resolve("out.yaml"))
                         .get(0)

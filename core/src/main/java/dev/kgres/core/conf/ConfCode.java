@@ -16,7 +16,7 @@ public enum ConfCode implements Code {
     KEY_REPEATED(Severity.WARNING, "A line gives one setting twice, and one of the values is ignored."),
     VALUE_EMPTY(Severity.WARNING, "A key has no value of its own, so the next setting is read as its value."),
     HOSTLIST_INVALID(Severity.ERROR, "A list of nodes or files has a malformed or descending range."),
-    RANGE_TOO_WIDE(Severity.ERROR, "A range in a list of nodes or files has more than 65,536 numbers."),
+    RANGE_TOO_WIDE(Severity.ERROR, "A range of nodes, files or cores has more than 65,536 numbers."),
     NODE_NAME_INVALID(Severity.ERROR, "`NodeName=` is no valid hostlist, so its line applies to no node."),
     NODE_NAME_MISTAKEN(Severity.WARNING, "A line for `gpu1[0-9]` applies to `gpu1` too, as it does in Slurm."),
     AUTODETECT_UNKNOWN(Severity.WARNING, "An `AutoDetect` value is unknown, and is ignored."),

@@ -1,5 +1,6 @@
 package dev.kgres.core.normalize;
 
+import dev.kgres.core.conf.ConfCode;
 import dev.kgres.core.conf.ConfLine;
 import dev.kgres.core.conf.Count;
 import dev.kgres.core.conf.GresNames;
@@ -138,7 +139,13 @@ final class LineRecords {
             return null;
         }
         Optional<CpuSet> numbers = Cores.numbers(text);
-        if (!Cores.isWellFormed(text)) {
+        if (numbers.isEmpty() && !text.contains(":")) {
+            report.refuse(ConfCode.RANGE_TOO_WIDE
+                    .finding(
+                            "Cores=" + Spelling.quote(text) + " goes beyond " + CpuSet.LIMIT + " cores.",
+                            "Name only the cores that exist.")
+                    .at(line.source()));
+        } else if (!Cores.isWellFormed(text)) {
             String read =
                     numbers.filter(set -> !set.isEmpty()).map(CpuSet::toString).orElse("no core at all");
             warn(

@@ -78,6 +78,7 @@ class FindingsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             gpu:1            | Name=gpu File=/dev/nvidia[0-999999999]                     | range-too-wide           | 0-999999999
+            gpu:1            | Name=gpu File=/dev/nvidia0 Cores=[0-999999999]             | range-too-wide           | 65536 cores
             gpu:1            | Name=gpu File=/dev/nvidia[0-1024]                          | too-many-files           | 1024
             gpu:1            | Name=gpu File=/dev/a[0-999];Name=gpu File=/dev/b[0-999]    | too-many-files           | With this line
             gpu:1            | Name=gpu File=""                                           | files-invalid            | no usable file
