@@ -1,5 +1,6 @@
 package dev.kgres.plugin.health;
 
+import dev.kgres.api.hardware.HardwareSpec;
 import dev.kgres.core.conf.AutoDetect;
 import dev.kgres.core.device.Device;
 import dev.kgres.core.hardware.Gpu;
@@ -22,11 +23,13 @@ public final class Inventory {
 
     private final Set<String> lost = new HashSet<>();
     private @Nullable Hardware hardware;
+    private @Nullable HardwareSpec saved;
     private boolean fromThisBoot;
     private boolean driverFails;
 
-    public Inventory(@Nullable Hardware saved, boolean fromThisBoot) {
-        this.hardware = saved;
+    public Inventory(@Nullable HardwareSpec saved, boolean fromThisBoot) {
+        this.saved = saved;
+        this.hardware = saved == null ? null : saved.toHardware();
         this.fromThisBoot = fromThisBoot;
     }
 
@@ -38,28 +41,29 @@ public final class Inventory {
         lost.clear();
         boolean onlyLosses = found.gpus().size() < known.size()
                 && found.gpus().stream().allMatch(gpu -> find(known, gpu).isPresent());
-        if (hardware == null || !onlyLosses) {
-            hardware = found;
-            return;
-        }
+        hardware = hardware != null && onlyLosses ? withLostGpus(hardware, found) : found;
+        saved = HardwareSpec.from(hardware);
+    }
+
+    private Hardware withLostGpus(Hardware before, Hardware found) {
+        List<Gpu> known = before.gpus();
         known.stream().filter(gpu -> find(found.gpus(), gpu).isEmpty()).forEach(gpu -> lost.add(identity(gpu)));
         List<Gpu> gpus = known.stream()
                 .map(old -> find(found.gpus(), old)
                         .map(fresh -> withLayoutOf(old, fresh))
                         .orElse(old))
                 .toList();
-        hardware = new Hardware(
-                found.topology(),
-                gpus,
-                found.nics(),
-                hardware.machine(),
-                hardware.driverVersion(),
-                hardware.cudaVersion());
+        return new Hardware(
+                found.topology(), gpus, found.nics(), before.machine(), before.driverVersion(), before.cudaVersion());
     }
 
     /** Null until the first scan, unless some was saved. */
     public @Nullable Hardware hardware() {
         return hardware;
+    }
+
+    public @Nullable HardwareSpec toSave() {
+        return saved;
     }
 
     public boolean isFromThisBoot() {

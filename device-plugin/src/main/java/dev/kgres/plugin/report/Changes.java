@@ -42,7 +42,10 @@ public final class Changes implements Consumer<Snapshot> {
     private void tellOfSpec(Snapshot now) {
         GresNodeSpec spec = now.spec();
         GresNodeSpec earlier = before.spec();
-        if (spec != null && (earlier == null || !configurationOf(spec).equals(configurationOf(earlier)))) {
+        if (spec != null
+                && (earlier == null
+                        || before.phase() == Snapshot.Phase.STARTING
+                        || !configurationOf(spec).equals(configurationOf(earlier)))) {
             notices.add(new Notice(false, "Applied", "Applied " + Conditions.describe(spec) + ".", null));
         }
         List<Finding> refusal = now.request().refusal();

@@ -1,14 +1,17 @@
 package dev.kgres.plugin.seat;
 
+import dev.kgres.core.plan.Plan;
 import dev.kgres.core.resource.DeviceIds;
 import dev.kgres.core.resource.Resource.Kind;
 import dev.kgres.plugin.holder.Claim;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The seats that exist now, on their way to those that the plan wants. */
 public final class Seats {
@@ -17,19 +20,31 @@ public final class Seats {
 
     private final Map<Seat.Key, Seat> seats = new LinkedHashMap<>();
     private final Map<Seat.Key, Departure> departures = new HashMap<>();
-    private Map<Seat.Key, Seat> wanted = Map.of();
-    private Map<String, KnownDevice> planned = Map.of();
+    private final Map<Seat.Key, Seat> wanted = new LinkedHashMap<>();
+    private final Map<String, KnownDevice> planned = new HashMap<>();
+    private Aim aim = new Aim(null, false);
+
+    private record Aim(@Nullable Plan plan, boolean ending) {}
 
     public Seats(List<Seat> saved) {
         saved.forEach(seat -> seats.put(seat.key(), seat));
     }
 
-    /** Takes a new plan: the seats that it wants, and all of its devices, offered or not. */
-    public void want(List<Seat> target, List<KnownDevice> devices) {
-        wanted = new LinkedHashMap<>();
-        target.forEach(seat -> wanted.put(seat.key(), seat));
-        planned = new HashMap<>();
-        devices.forEach(device -> planned.put(device.id(), device));
+    /** Aims for the plan's seats, or for none on a node that is ending. Returns whether that is a new aim. */
+    public boolean follow(@Nullable Plan plan, boolean ending) {
+        Aim next = new Aim(plan, ending);
+        if (next.equals(aim)) {
+            return false;
+        }
+        aim = next;
+        wanted.clear();
+        planned.clear();
+        if (plan != null) {
+            plan.devices().forEach(device -> planned.put(device.id(), KnownDevice.of(device)));
+        }
+        if (plan != null && !ending) {
+            Seat.allIn(plan).forEach(seat -> wanted.put(seat.key(), seat));
+        }
         seats.replaceAll((key, seat) -> wanted.getOrDefault(
                 key,
                 new Seat(
@@ -38,6 +53,12 @@ public final class Seats {
                         seat.kind(),
                         seat.shares(),
                         seat.foreign())));
+        return true;
+    }
+
+    /** All of the plan's devices, offered or not. */
+    public Collection<KnownDevice> devices() {
+        return planned.values();
     }
 
     /** The device behind any ID, if it is planned or still seated. */

@@ -104,6 +104,11 @@ final class Configuration {
         return !gone && orders != null && orders.yieldDriver();
     }
 
+    List<GresNodeSpec.Resume> resumes() {
+        GresNodeSpec orders = orders();
+        return orders == null ? List.of() : orders.resumes();
+    }
+
     void erase() {
         applied = null;
         plan = null;

@@ -2,7 +2,6 @@ package dev.kgres.plugin.state;
 
 import dev.kgres.api.HealthSettings;
 import dev.kgres.core.device.Device;
-import dev.kgres.core.hardware.Hardware;
 import dev.kgres.core.plan.Plan;
 import dev.kgres.plugin.health.Fault;
 import dev.kgres.plugin.health.Faults;
@@ -28,8 +27,7 @@ final class Health {
 
     Health(SavedState saved, boolean sameBoot, Surroundings surroundings) {
         this.surroundings = surroundings;
-        Hardware hardware = saved.hardware() == null ? null : saved.hardware().toHardware();
-        inventory = new Inventory(hardware, sameBoot && saved.hardwareFromThisBoot());
+        inventory = new Inventory(saved.hardware(), sameBoot && saved.hardwareFromThisBoot());
         faults = new Faults(saved.faults(), saved.resumeTokens());
         if (!sameBoot) {
             faults.rebooted();

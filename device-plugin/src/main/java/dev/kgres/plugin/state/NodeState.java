@@ -1,7 +1,6 @@
 package dev.kgres.plugin.state;
 
 import dev.kgres.api.GresNodeSpec;
-import dev.kgres.api.hardware.HardwareSpec;
 import dev.kgres.core.finding.Finding;
 import dev.kgres.core.hardware.Hardware;
 import dev.kgres.core.plan.Plan;
@@ -17,8 +16,6 @@ import dev.kgres.plugin.holder.PodFacts;
 import dev.kgres.plugin.probe.Signal;
 import dev.kgres.plugin.seat.Evidence;
 import dev.kgres.plugin.seat.Evidence.Processes;
-import dev.kgres.plugin.seat.KnownDevice;
-import dev.kgres.plugin.seat.Seat;
 import dev.kgres.plugin.seat.Seats;
 import dev.kgres.plugin.state.Snapshot.Phase;
 import java.time.Instant;
@@ -193,16 +190,12 @@ public final class NodeState {
         if (hardware != null) {
             configuration.decide(hardware);
         }
-        GresNodeSpec spec = configuration.applied();
         Plan plan = configuration.plan();
-        if (spec == null || plan == null) {
-            seats.want(List.of(), List.of());
-            return;
+        if (seats.follow(plan, configuration.isEnding()) && plan != null) {
+            health.probeFiles(plan);
         }
-        List<KnownDevice> devices = plan.devices().stream().map(KnownDevice::of).toList();
-        seats.want(configuration.isEnding() ? List.of() : Seat.allIn(plan), devices);
-        health.faults().resume(spec.resumes(), devices);
-        health.probeFiles(plan);
+        // At once, even with no spec applied: put off, an order would clear a fault that came after it.
+        health.faults().resume(configuration.resumes(), seats.devices());
     }
 
     private void followHolders(KubeletView view, Instant now) {
@@ -299,11 +292,10 @@ public final class NodeState {
     }
 
     private SavedState saved() {
-        Hardware hardware = health.inventory().hardware();
         return new SavedState(
                 bootId,
                 configuration.toSave(),
-                hardware == null ? null : HardwareSpec.from(hardware),
+                health.inventory().toSave(),
                 health.inventory().isFromThisBoot(),
                 seats.all(),
                 health.faults().all(),

@@ -1,0 +1,67 @@
+package dev.kgres.plugin;
+
+import static dev.kgres.plugin.TestNode.GPU;
+import static dev.kgres.plugin.TestNode.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class SavedStateTest extends OnTestNode {
+
+    @Test
+    void servesItsSavedSpecBeforeItHearsOfAnother() throws Exception {
+        node.start("exclude: [GPU-0]");
+        node.stop();
+        Files.writeString(node.stateFile().resolveSibling("state.json.next"), "{\"version\":1,\"crc");
+
+        node.start();
+
+        node.awaitHealthy(GPU, "GPU-1");
+    }
+
+    @ParameterizedTest
+    @MethodSource
+    void damagedStateIsSetAsideAndNeverServed(UnaryOperator<String> damage) throws Exception {
+        node.start("exclude: [GPU-0]");
+        node.stop();
+        String damaged = damage.apply(Files.readString(node.stateFile()));
+        Files.writeString(node.stateFile(), damaged);
+
+        node.start();
+
+        assertThat(node.snapshot().served()).isEmpty();
+        assertThat(node.findingCodes()).containsExactly("state-damaged");
+        try (var aside = Files.newDirectoryStream(node.stateFile().getParent(), "state.json.damaged-*")) {
+            assertThat(aside.iterator().next()).hasContent(damaged);
+        }
+    }
+
+    static Stream<Named<UnaryOperator<String>>> damagedStateIsSetAsideAndNeverServed() {
+        return Stream.of(
+                Named.of("empty", text -> ""),
+                Named.of("cut short", text -> text.substring(0, text.length() / 2)),
+                Named.of(
+                        "still valid JSON", text -> text.replace("\"exclude\":[\"GPU-0\"]", "\"exclude\":[\"GPU-1\"]")),
+                Named.of("from a later release", text -> text.replace("\"version\":1", "\"version\":2")));
+    }
+
+    @Test
+    void aFolderThatCannotBeWrittenIsReportedWhileTheNodeServesOn() throws Exception {
+        Path inTheWay = Files.createFile(node.stateFile().getParent());
+
+        node.start("");
+
+        node.awaitHealthy(GPU, "GPU-0", "GPU-1");
+        eventually(() -> assertThat(node.findingCodes()).contains("state-not-saved"));
+        Files.delete(inTheWay);
+        eventually(() -> assertThat(node.findingCodes()).isEmpty());
+        assertThat(node.stateFile()).exists();
+    }
+}

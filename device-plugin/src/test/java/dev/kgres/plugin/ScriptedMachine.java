@@ -1,0 +1,105 @@
+package dev.kgres.plugin;
+
+import dev.kgres.core.clock.Clocks;
+import dev.kgres.core.hardware.Hardware;
+import dev.kgres.plugin.detect.Machine;
+import dev.kgres.plugin.detect.Scan;
+import dev.kgres.plugin.probe.GpuControl;
+import dev.kgres.plugin.probe.GpuException;
+import dev.kgres.plugin.probe.Signal;
+import dev.kgres.plugin.probe.Watch;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+
+/** A machine that a test steers. The stand-in NVML in e2e does the same through JNA, but needs a C compiler. */
+final class ScriptedMachine implements Machine {
+    final Map<String, List<Integer>> processes = new ConcurrentHashMap<>();
+    final List<String> clockLog = new CopyOnWriteArrayList<>();
+    final Set<String> refusesClocks = ConcurrentHashMap.newKeySet();
+    final AtomicLong energy = new AtomicLong();
+    final AtomicLong energyReadings = new AtomicLong();
+    volatile Scan scan;
+    volatile boolean inUse;
+    private volatile Consumer<Signal> listener;
+
+    ScriptedMachine(Hardware hardware) {
+        scan = new Scan(hardware, List.of(), true);
+    }
+
+    void signal(Signal signal) {
+        listener.accept(signal);
+    }
+
+    void change(Hardware hardware) {
+        scan = new Scan(hardware, List.of(), true);
+        signal(new Signal.LayoutChanged());
+    }
+
+    @Override
+    public Scan scan() {
+        inUse = true;
+        return scan;
+    }
+
+    @Override
+    public Watch watch(Hardware hardware, Consumer<Signal> consumer) {
+        listener = consumer;
+        return () -> {};
+    }
+
+    @Override
+    public void release() {
+        inUse = false;
+    }
+
+    @Override
+    public Optional<GpuControl> control(String uuid) {
+        return Optional.of(new GpuControl() {
+            @Override
+            public List<Integer> processes() {
+                return processes.getOrDefault(uuid, List.of());
+            }
+
+            @Override
+            public long energyMillijoules() {
+                long reading = energy.get();
+                energyReadings.incrementAndGet();
+                return reading;
+            }
+
+            @Override
+            public long memoryUsedBytes() {
+                return 1 << 30;
+            }
+
+            @Override
+            public List<Integer> memoryClocks() {
+                return List.of(1593, 405);
+            }
+
+            @Override
+            public List<Integer> graphicsClocks(int memoryMHz) {
+                return List.of(1410, 1005, 210);
+            }
+
+            @Override
+            public void lockClocks(Clocks clocks) throws GpuException {
+                if (refusesClocks.contains(uuid)) {
+                    throw new GpuException("no permission");
+                }
+                clockLog.add(uuid + " " + clocks);
+            }
+
+            @Override
+            public void resetClocks() {
+                clockLog.add(uuid + " reset");
+            }
+        });
+    }
+}

@@ -1,0 +1,195 @@
+package dev.kgres.plugin;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.kgres.api.Condition;
+import dev.kgres.api.DeviceStatus;
+import dev.kgres.api.GresNodeSpec;
+import dev.kgres.api.GresNodeStatus;
+import dev.kgres.api.ReportedFinding;
+import dev.kgres.core.allocation.Host;
+import dev.kgres.core.hardware.Hardware;
+import dev.kgres.core.hardware.MigInstance;
+import dev.kgres.kubelet.Admission;
+import dev.kgres.kubelet.EmbeddedKubelet;
+import dev.kgres.kubelet.PluginClient;
+import dev.kgres.plugin.accounting.UsageRecord;
+import dev.kgres.plugin.host.DeviceFiles;
+import dev.kgres.plugin.host.Installation;
+import dev.kgres.plugin.report.NodeStatus;
+import dev.kgres.plugin.state.Snapshot;
+import dev.kgres.proto.deviceplugin.Device;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.awaitility.core.ThrowingRunnable;
+
+/** A node in a temporary folder: the real plugin, the embedded kubelet, and device files that are links to /dev/null. */
+final class TestNode implements AutoCloseable {
+    static final String GPU = "nvidia.com/gpu";
+    static final String SHARED = "nvidia.com/gpu.shared";
+
+    final Path dir;
+    final EmbeddedKubelet kubelet;
+    final ScriptedMachine machine;
+    final List<UsageRecord> records = new CopyOnWriteArrayList<>();
+    final AtomicInteger newDrivers = new AtomicInteger();
+    List<String> allowed = DeviceFiles.ANY;
+    boolean allowClocks = true;
+    Plugin plugin;
+    private long generation;
+
+    TestNode(Path dir, Hardware hardware) throws IOException {
+        this.dir = dir;
+        kubelet = new EmbeddedKubelet(dir);
+        machine = new ScriptedMachine(hardware);
+        for (var gpu : hardware.gpus()) {
+            addFile(gpu.file());
+            for (var instance : gpu.migInstances() == null ? List.<MigInstance>of() : gpu.migInstances()) {
+                for (String file : instance.capabilityFiles()) {
+                    addFile(file);
+                }
+            }
+        }
+        boot("first");
+    }
+
+    static void eventually(ThrowingRunnable assertion) {
+        await().pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(20))
+                .atMost(Duration.ofSeconds(90))
+                .ignoreExceptions()
+                .untilAsserted(assertion);
+    }
+
+    Path file(String path) {
+        return dir.resolve("root" + path);
+    }
+
+    void addFile(String path) throws IOException {
+        Files.createDirectories(file(path).getParent());
+        Files.createSymbolicLink(file(path), Path.of("/dev/null"));
+    }
+
+    void boot(String id) throws IOException {
+        Files.writeString(
+                Files.createDirectories(file("/proc/sys/kernel/random")).resolve("boot_id"), id);
+    }
+
+    void addHook(String name, String script) throws IOException {
+        Path hook = Files.createDirectories(file("/hooks")).resolve(name);
+        Files.writeString(hook, "#!/bin/sh\ncd '" + dir + "'\n" + script + "\n");
+        Files.setPosixFilePermissions(hook, PosixFilePermissions.fromString("rwx------"));
+    }
+
+    Path stateFile() {
+        return dir.resolve("state/state.json");
+    }
+
+    Plugin create() {
+        DeviceFiles files = new DeviceFiles(file(""), allowed);
+        plugin = new Plugin(new Setup(
+                Specs.NODE,
+                new Setup.Folders(dir, kubelet.podResourcesSocket(), stateFile().getParent(), file("/proc"), file("")),
+                new Installation(
+                        files,
+                        new Host("/", null, file("/gpu-bind").toString(), files::exists),
+                        file("/hooks"),
+                        allowClocks),
+                machine,
+                Setup::plan,
+                records::add,
+                newDrivers::incrementAndGet));
+        return plugin;
+    }
+
+    /** Starts the plugin with no word from the API server. */
+    void start() {
+        create().start();
+        eventually(() -> assertThat(snapshot().phase()).isNotEqualTo(Snapshot.Phase.STARTING));
+    }
+
+    void start(String spec) {
+        start();
+        apply(spec);
+        eventually(() ->
+                assertThat(kubelet.resources().keySet()).containsAll(snapshot().served()));
+    }
+
+    void stop() {
+        plugin.close();
+        eventually(() -> assertThat(kubelet.resources()).isEmpty());
+    }
+
+    void restart() {
+        stop();
+        start();
+    }
+
+    void apply(String spec) {
+        apply(Specs.of(spec));
+    }
+
+    void apply(GresNodeSpec spec) {
+        long number = ++generation;
+        plugin.state().ask(state -> state.specReceived(spec, number)).join();
+    }
+
+    /** Admits a pod, and waits until the plugin knows of it. */
+    Admission run(String pod, String resource, int count) {
+        Admission admission = kubelet.admit(pod, "main", resource, count);
+        eventually(() -> assertThat(snapshot().claims())
+                .anyMatch(claim -> claim.pod() != null && claim.pod().name().equals(pod)));
+        return admission;
+    }
+
+    PluginClient client(String resource) {
+        return kubelet.resources().get(resource);
+    }
+
+    void awaitHealthy(String resource, String... ids) {
+        eventually(() -> assertThat(client(resource).healthyIds()).containsExactlyInAnyOrder(ids));
+    }
+
+    List<String> listed(String resource) {
+        return client(resource).devices().stream().map(Device::getId).toList();
+    }
+
+    Snapshot snapshot() {
+        return plugin.state().snapshot();
+    }
+
+    GresNodeStatus status() {
+        return NodeStatus.of(snapshot(), List.of(), Instant.now());
+    }
+
+    DeviceStatus device(String id) {
+        return status().devices().stream()
+                .filter(device -> device.id().equals(id))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    Condition condition(String type) {
+        return Condition.find(status().conditions(), type).orElseThrow();
+    }
+
+    List<String> findingCodes() {
+        return status().findings().stream().map(ReportedFinding::code).toList();
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (plugin != null) {
+            plugin.close();
+        }
+        kubelet.close();
+    }
+}

@@ -1,0 +1,109 @@
+package dev.kgres.plugin.holder;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kgres.plugin.holder.KubeletView.Entry;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class HoldersTest {
+    private static final String GPU = "nvidia.com/gpu";
+    private static final PodName JOB = new PodName("team", "job");
+    private static final Entry MAIN = checkpointed("uid", "main", "GPU-0");
+
+    private final Holders holders = new Holders(List.of(), List.of());
+
+    @Test
+    void anInitContainersDevicePassesToTheContainerThatReusesIt() {
+        read(List.of(checkpointed("uid", "init", "GPU-0", "GPU-1"), MAIN), List.of(running(JOB)));
+
+        assertThat(holders.holders())
+                .extracting(holder -> holder + " " + holder.ids())
+                .containsExactly("container main of pod team/job [GPU-0]", "container init of pod team/job [GPU-1]");
+    }
+
+    @Test
+    void anEmptyPodResourcesEndsNothing() {
+        read(List.of(MAIN), List.of(running(JOB)));
+
+        assertThat(read(List.of(MAIN), List.of())).isEmpty();
+        assertThat(holders.doubtful()).hasSize(1);
+        assertThat(read(List.of(), List.of())).extracting(Claim::pod).containsExactly(JOB);
+    }
+
+    @Test
+    void aPodThatHasEndedIsDiscountedOnceWhileTheCheckpointKeepsIt() {
+        holders.podsAre(Map.of("uid", pod(true)));
+
+        assertThat(read(List.of(MAIN), List.of(running(JOB))))
+                .as("while the kubelet still runs it")
+                .isEmpty();
+        assertThat(read(List.of(MAIN), List.of())).hasSize(1);
+        assertThat(read(List.of(MAIN), List.of())).isEmpty();
+        assertThat(holders.claims()).isEmpty();
+    }
+
+    @Test
+    void aPodsAbsenceFromTheApiServerCountsOnlyOnceItWasThere() {
+        holders.podsAre(Map.of());
+        assertThat(read(List.of(MAIN), List.of())).isEmpty();
+
+        holders.podsAre(Map.of("uid", pod(false)));
+        assertThat(read(List.of(MAIN), List.of())).isEmpty();
+
+        holders.podsAre(Map.of());
+        assertThat(read(List.of(MAIN), List.of())).hasSize(1);
+    }
+
+    @Test
+    void withoutTheCheckpointAHolderEndsWhenAnotherHasItsDevice() {
+        read(List.of(MAIN), List.of(running(JOB)));
+
+        assertThat(read(null, List.of())).isEmpty();
+        assertThat(read(null, List.of(running(new PodName("team", "next")))))
+                .extracting(Claim::pod)
+                .containsExactly(JOB);
+    }
+
+    @Test
+    void aHolderIsTheSameWhicheverSourceShowsItFirst() {
+        read(List.of(), List.of(running(JOB)));
+
+        assertThat(read(List.of(MAIN), null)).isEmpty();
+        assertThat(holders.claims())
+                .singleElement()
+                .extracting(Claim::podUid, Claim::pod)
+                .containsExactly("uid", JOB);
+    }
+
+    @Test
+    void otherPluginsDevicesAreNotOurs() {
+        read(List.of(checkpointed("uid", "main", "vf0")), List.of());
+
+        assertThat(holders.claims()).isEmpty();
+    }
+
+    /** Returns the claims that this reading ended. */
+    private List<Claim> read(List<Entry> checkpoint, List<Entry> podResources) {
+        holders.update(
+                new KubeletView(Instant.EPOCH, checkpoint, podResources, null),
+                id -> id.startsWith("GPU-"),
+                Instant.EPOCH);
+        return holders.takeEnded();
+    }
+
+    private static Entry checkpointed(String uid, String container, String... ids) {
+        return new Entry(uid, null, container, GPU, List.of(ids));
+    }
+
+    private static Entry running(PodName pod) {
+        return new Entry(null, pod, "main", GPU, List.of("GPU-0"));
+    }
+
+    private static PodFacts pod(boolean ended) {
+        return new PodFacts(JOB, Set.of("main"), null, null, ended, null);
+    }
+}

@@ -1,0 +1,118 @@
+package dev.kgres.plugin.simulation;
+
+import dev.kgres.core.resource.DeviceIds;
+import dev.kgres.plugin.holder.KubeletView;
+import dev.kgres.plugin.holder.KubeletView.Entry;
+import dev.kgres.plugin.holder.PodFacts;
+import dev.kgres.plugin.holder.PodName;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * A kubelet as awkward as the real one. It hears of lists late, records an Allocate late, omits init containers from
+ * PodResources, keeps ended pods in its checkpoint, and forgets a force-deleted pod while its process runs.
+ */
+final class ModelKubelet {
+    /** The longest that it takes to record an Allocate. The real one takes milliseconds. */
+    static final Duration SLOWEST_RECORD = Duration.ofSeconds(4);
+
+    /** One container's pod. It holds its IDs from the moment that Allocate answers. */
+    static final class Pod {
+        final String name;
+        final String resource;
+        final List<String> ids;
+        final boolean init;
+        final Instant recordedBy;
+        boolean recorded;
+
+        Pod(String name, String resource, List<String> ids, boolean init, Instant recordedBy) {
+            this.name = name;
+            this.resource = resource;
+            this.ids = ids;
+            this.init = init;
+            this.recordedBy = recordedBy;
+        }
+
+        boolean isOn(String gpu) {
+            return ids.stream().map(DeviceIds::deviceOf).anyMatch(gpu::equals);
+        }
+
+        boolean isShared() {
+            return ids.get(0).contains("::");
+        }
+
+        @Override
+        public String toString() {
+            return name + (init ? " (init) " : " ") + resource + ids;
+        }
+    }
+
+    final List<Pod> running = new ArrayList<>();
+
+    /** Pods that were deleted by force, whose processes still run. */
+    final List<Pod> lingering = new ArrayList<>();
+
+    /** The healthy IDs of each resource, as last heard. */
+    SortedMap<String, List<String>> healthy = new TreeMap<>();
+
+    boolean checkpointReadable = true;
+    private List<Entry> checkpoint = List.of();
+    private Instant podResourcesEmptyUntil = Instant.EPOCH;
+
+    List<String> free(String resource) {
+        List<String> free = new ArrayList<>(healthy.getOrDefault(resource, List.of()));
+        running.stream().filter(pod -> pod.resource.equals(resource)).forEach(pod -> free.removeAll(pod.ids));
+        return free;
+    }
+
+    void hear(SortedMap<String, List<String>> lists) {
+        healthy = lists;
+        writeCheckpoint();
+    }
+
+    /** Records each Allocate that is due by then. */
+    void recordUntil(Instant time) {
+        for (Pod pod : running) {
+            if (!pod.recorded && !pod.recordedBy.isAfter(time)) {
+                pod.recorded = true;
+                writeCheckpoint();
+            }
+        }
+    }
+
+    void restart(Instant now) {
+        recordUntil(Instant.MAX);
+        healthy = new TreeMap<>();
+        podResourcesEmptyUntil = now.plusSeconds(2);
+    }
+
+    KubeletView view(Instant now) {
+        List<Entry> podResources = running.stream()
+                .filter(pod -> pod.recorded && !pod.init && !now.isBefore(podResourcesEmptyUntil))
+                .map(pod -> new Entry(null, new PodName("default", pod.name), "main", pod.resource, pod.ids))
+                .toList();
+        return new KubeletView(now, checkpointReadable ? checkpoint : null, podResources, null);
+    }
+
+    /** The node's pods as the API server has them. */
+    Map<String, PodFacts> pods() {
+        Map<String, PodFacts> pods = new HashMap<>();
+        running.forEach(pod -> pods.put(
+                pod.name, new PodFacts(new PodName("default", pod.name), Set.of("main"), null, null, false, null)));
+        return pods;
+    }
+
+    private void writeCheckpoint() {
+        checkpoint = running.stream()
+                .filter(pod -> pod.recorded)
+                .map(pod -> new Entry(pod.name, null, pod.init ? "init" : "main", pod.resource, pod.ids))
+                .toList();
+    }
+}
