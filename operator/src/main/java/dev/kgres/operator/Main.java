@@ -1,6 +1,8 @@
 package dev.kgres.operator;
 
+import dev.kgres.api.GresConfig;
 import dev.kgres.operator.cluster.Writes;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -10,6 +12,7 @@ import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
+import java.net.ConnectException;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,6 +37,9 @@ public final class Main implements QuarkusApplication {
     public int run(String... args) throws InterruptedException {
         try {
             if (args.length == 0) {
+                // Fails with one line, where the SDK's start would log a stack trace for each watch.
+                client.resources(GresConfig.class)
+                        .list(new ListOptionsBuilder().withLimit(1L).build());
                 controllers.start();
                 Quarkus.waitForExit();
                 return controllers.stop() ? 0 : 1;
@@ -55,7 +61,7 @@ public final class Main implements QuarkusApplication {
     }
 
     private static Throwable rootCause(Throwable error) {
-        return error.getCause() == null ? error : rootCause(error.getCause());
+        return error.getCause() == null || error instanceof ConnectException ? error : rootCause(error.getCause());
     }
 
     /** The client of the pod's service account, or of {@code KUBECONFIG}. */

@@ -180,7 +180,7 @@ final class Binder {
         String fix = text.equalsIgnoreCase("off") && constants.containsKey("none")
                 ? "Write none, because YAML reads off as false."
                 : Spelling.hint(text, List.copyOf(constants.keySet()));
-        return invalid(node, path, "cannot be " + text, fix);
+        return invalid(node, path, "cannot be " + Spelling.quote(text), fix);
     }
 
     private @Nullable Object scalar(ScalarNode node, Class<?> type, String path) {

@@ -1,5 +1,6 @@
 package dev.kgres.api.yaml;
 
+import dev.kgres.core.conf.Spelling;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Pattern;
@@ -49,7 +50,7 @@ record Bounds(
     private Optional<String> patternProblem(String text) {
         return pattern == null || text.matches(pattern.value())
                 ? Optional.empty()
-                : Optional.of("does not match " + pattern.value());
+                : Optional.of("is " + Spelling.quote(text) + ", which does not match " + pattern.value());
     }
 
     private Optional<String> rangeProblem(double actual) {

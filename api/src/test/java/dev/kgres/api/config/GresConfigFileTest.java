@@ -85,7 +85,7 @@ class GresConfigFileTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            {hooks: {prolog: ../x}}               | spec.hooks.prolog does not match
+            {hooks: {prolog: ../x}}               | which does not match
             {hooks: {timeoutSeconds: 26}}         | is more than 25
             {hooks: {timeoutSeconds: 0}}          | is less than 1
             {priority: 99999999999}               | too large

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.net.ConnectException;
 import java.net.HttpURLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,7 +49,8 @@ public final class ClusterOptions {
                     ? Config.autoConfigure(context)
                     : Config.fromKubeconfig(context, kubeconfig.toFile());
         } catch (RuntimeException e) {
-            throw refusal("The kubeconfig cannot be read: " + rootCause(e).getMessage(), "Try it with kubectl.");
+            throw refusal(
+                    "The kubeconfig cannot be read: it is empty or malformed.", "kubectl config view tells where.");
         }
         String current = config.getCurrentContext() == null
                 ? null
@@ -72,7 +74,7 @@ public final class ClusterOptions {
     }
 
     private static Throwable rootCause(Throwable error) {
-        return error.getCause() == null ? error : rootCause(error.getCause());
+        return error.getCause() == null || error instanceof ConnectException ? error : rootCause(error.getCause());
     }
 
     private static RefusedException refusal(String message, String fix) {
