@@ -70,8 +70,9 @@ final class NodeView {
         };
     }
 
+    /** A plugin that has not seen the pod yet knows only its UID. */
     static String nameOf(DeviceStatus.Holder holder) {
-        return holder.pod() == null ? "(not yet known)" : holder.namespace() + "/" + holder.pod();
+        return holder.namespace() == null ? "UID " + holder.pod() : holder.namespace() + "/" + holder.pod();
     }
 
     static void section(Output output, Table table) {
