@@ -27,7 +27,7 @@ record Machine(int sockets, int cores, int threads, List<Machine.Gpu> gpus) {
             new Model("nvidia_l4", NVIDIA, List.of("l4", "nvidia_l4")),
             new Model("nvidia_l40s", NVIDIA, List.of("l40s", "l40", "l4", "L40S")),
             new Model("tesla_t4", NVIDIA + ",env_uuid", List.of("t4", "tesla", "v100")),
-            new Model("nvidia_h100_80gb_hbm3", NVIDIA, List.of("h100", "h100_80gb", "80gb")),
+            new Model("nvidia_h100_80gb_hbm3", NVIDIA, List.of("h100", "h100_80gb", "hbm3")),
             new Model("instinct_mi250x", "amd_gpu_env", List.of("mi250", "mi250x")),
             new Model("data_center_gpu_max_1550", "intel_gpu_env,opencl_env", List.of("max_1550", "gpu_max")),
             new Model("k20m1", "(null)", List.of("k20m", "k20m1")));

@@ -20,6 +20,10 @@ final class Slurmd {
             done
             """.formatted(Machine.MOST_GPUS + 1, Machine.MOST_CAPS);
 
+    /** slurmd makes a record for each GPU of Gres=, so a wrong count must not be able to take all memory. */
+    private static final String START =
+            "ulimit -v 2000000 && mount --no-mtab --bind \"$0\" /dev && exec slurmd -G -N " + Case.NODE;
+
     private final Path root;
 
     /** Makes the device files under this root. */
@@ -46,7 +50,7 @@ final class Slurmd {
                         "--net",
                         "sh",
                         "-c",
-                        "mount --no-mtab --bind \"$0\" /dev && exec slurmd -G -N " + Case.NODE,
+                        START,
                         root.resolve("dev").toString())
                 .redirectErrorStream(true);
         Machine machine = node.machine();
