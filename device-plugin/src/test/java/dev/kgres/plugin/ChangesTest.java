@@ -107,6 +107,7 @@ class ChangesTest extends OnTestNode {
 
         node.awaitHealthy(GPU, "GPU-0", "GPU-1");
         assertThat(node.condition("Ready").reason()).isEqualTo("Mismatch");
+        assertThat(List.of(node.status().configured(), node.status().healthy())).containsExactly(3, 2);
     }
 
     @ParameterizedTest

@@ -3,6 +3,7 @@ package dev.kgres.plugin.health;
 import dev.kgres.api.hardware.HardwareSpec;
 import dev.kgres.core.conf.AutoDetect;
 import dev.kgres.core.device.Device;
+import dev.kgres.core.finding.RefusedException;
 import dev.kgres.core.hardware.Gpu;
 import dev.kgres.core.hardware.Hardware;
 import dev.kgres.core.hardware.Vendor;
@@ -29,7 +30,7 @@ public final class Inventory {
 
     public Inventory(@Nullable HardwareSpec saved, boolean fromThisBoot) {
         this.saved = saved;
-        this.hardware = saved == null ? null : saved.toHardware();
+        this.hardware = saved == null ? null : remembered(saved);
         this.fromThisBoot = fromThisBoot;
     }
 
@@ -81,6 +82,15 @@ public final class Inventory {
         return device.isGpu()
                 && device.files().stream().anyMatch(NVIDIA_FILE.asMatchPredicate())
                 && (driverAnswers || (driverFails && autoDetect != AutoDetect.OFF));
+    }
+
+    /** A driver may report what no hardware file may say, and that must not keep the plugin from starting again. */
+    private static @Nullable Hardware remembered(HardwareSpec saved) {
+        try {
+            return saved.toHardware();
+        } catch (RefusedException odd) {
+            return null;
+        }
     }
 
     private static Optional<Gpu> find(List<Gpu> gpus, Gpu wanted) {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class Holders {
     private final Map<String, Claim> claims = new LinkedHashMap<>();
 
-    /** Ended claims that the checkpoint still has, which must not begin again. */
+    /** Claims whose pods the API server has shown to be over. They must not begin again while the checkpoint has them. */
     private final Set<String> discounted = new TreeSet<>();
 
     private final Set<String> doubtful = new HashSet<>();
@@ -83,7 +83,7 @@ public final class Holders {
         ended.clear();
         for (Claim claim : taken) {
             claims.remove(claim.id());
-            if (claim.podUid() != null) {
+            if (podHasEnded(claim)) {
                 discounted.add(idOf(claim.podUid(), claim.resource()));
             }
         }

@@ -6,6 +6,8 @@ import dev.kgres.api.DeviceStatus.State;
 import dev.kgres.api.GresNodeStatus;
 import dev.kgres.api.ReportedFinding;
 import dev.kgres.api.hardware.HardwareSpec;
+import dev.kgres.core.conf.Gres;
+import dev.kgres.core.conf.GresNames;
 import dev.kgres.core.device.Device;
 import dev.kgres.core.hardware.Hardware;
 import dev.kgres.core.plan.Plan;
@@ -21,6 +23,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A snapshot as a GresNode's status. */
 public final class NodeStatus {
@@ -40,8 +43,9 @@ public final class NodeStatus {
                         .map(condition -> condition.since(previous, now))
                         .toList(),
                 (int) devices.stream()
-                        .filter(device -> device.state() != State.EXCLUDED)
-                        .count(),
+                                .filter(device -> device.state() != State.EXCLUDED)
+                                .count()
+                        + missingGpus(plan),
                 (int) devices.stream()
                         .filter(device -> device.state() == State.HEALTHY)
                         .count(),
@@ -60,6 +64,18 @@ public final class NodeStatus {
                                 .toList(),
                 ReportedFinding.capped(snapshot.findings()),
                 hardware == null ? null : HardwareSpec.from(hardware));
+    }
+
+    /** Those that {@code gres} asks for and the node lacks, which count as configured but not as healthy. */
+    private static int missingGpus(@Nullable Plan plan) {
+        if (plan == null) {
+            return 0;
+        }
+        long asked = plan.gres().named(GresNames.GPU).stream()
+                .mapToLong(Gres.Entry::count)
+                .sum();
+        return (int) Math.max(
+                0, Math.min(asked - plan.devicesNamed(GresNames.GPU).size(), Short.MAX_VALUE));
     }
 
     /** One entry for each physical device: those that are listed anywhere, and the plan's others. */

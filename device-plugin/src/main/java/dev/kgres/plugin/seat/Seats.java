@@ -91,11 +91,11 @@ public final class Seats {
      * Takes each move as far as it can go: withdraws the seats that are not wanted, drops those that are free, and
      * adds wanted ones whose device is in no other.
      *
-     * @return whether a seat was dropped
+     * @return whether a seat came or went
      */
     public boolean advance(Evidence evidence, Instant now) {
         departures.keySet().removeAll(wanted.keySet());
-        boolean dropped = false;
+        boolean changed = false;
         for (Seat.Key key : List.copyOf(seats.keySet())) {
             if (!wanted.containsKey(key)
                     && departures
@@ -103,15 +103,15 @@ public final class Seats {
                             .isOver(key.deviceId(), evidence, now)) {
                 departures.remove(key);
                 seats.remove(key);
-                dropped = true;
+                changed = true;
             }
         }
         for (Seat seat : wanted.values()) {
             if (departureFrom(seat.device()).isEmpty()) {
-                seats.put(seat.key(), seat);
+                changed |= seats.put(seat.key(), seat) == null;
             }
         }
-        return dropped;
+        return changed;
     }
 
     public List<Seat> all() {

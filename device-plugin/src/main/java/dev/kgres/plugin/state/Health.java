@@ -42,11 +42,7 @@ final class Health {
         if (signal instanceof Signal.Xid xid) {
             tallies.merge(new Tally(xid.gpuUuid(), String.valueOf(xid.xid()), true), 1L, Long::sum);
             if (withdraws(xid.xid(), settings)) {
-                fault(new Fault(
-                        Fault.Kind.XID,
-                        xid.gpuUuid(),
-                        xid.gpuInstance(),
-                        "Xid " + xid.xid() + ": " + XidCatalogue.describe(xid.xid())));
+                fault(new Fault(Fault.Kind.XID, xid.gpuUuid(), xid.gpuInstance(), XidCatalogue.describe(xid.xid())));
             }
         } else if (signal instanceof Signal.Fault fault) {
             return fault(new Fault(Fault.Kind.HARDWARE, fault.gpuUuid(), null, fault.reason()));

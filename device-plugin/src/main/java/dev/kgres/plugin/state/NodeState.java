@@ -48,12 +48,13 @@ public final class NodeState {
     private Set<String> registered = Set.of();
     private @Nullable Finding saveFailure;
     private boolean watchesPods;
+    private boolean hasSeated;
     private boolean changed = true;
 
     /**
      * What has followed from the events since the last step.
      *
-     * @param saveFirst whether a device has left a resource, which must be on disk before it shows in another
+     * @param saveFirst whether a device has entered or left a resource, which must be on disk before it shows
      */
     public record Step(Snapshot snapshot, SavedState saved, boolean saveFirst, List<UsageRecord> records) {}
 
@@ -177,7 +178,9 @@ public final class NodeState {
             Instant now = surroundings.now();
             followSpec();
             followHolders(view, now);
-            moved = seats.advance(evidence(view), now);
+            // The first seats follow from what is on disk already, and the kubelet is waiting for them.
+            moved = seats.advance(evidence(view), now) && hasSeated;
+            hasSeated = true;
             if (isRetired()) {
                 configuration.erase();
             }

@@ -80,6 +80,18 @@ class HoldersTest {
     }
 
     @Test
+    void aHolderThatWasMistakenForItsPredecessorIsNotDiscounted() {
+        PodName next = new PodName("team", "next");
+        read(null, List.of(running(JOB)));
+        read(List.of(MAIN), List.of());
+        read(null, List.of(running(next)));
+
+        read(List.of(MAIN), List.of(running(next)));
+
+        assertThat(holders.claims()).extracting(Claim::pod).containsExactly(next);
+    }
+
+    @Test
     void otherPluginsDevicesAreNotOurs() {
         read(List.of(checkpointed("uid", "main", "vf0")), List.of());
 

@@ -211,10 +211,8 @@ final class History {
         }
     }
 
-    /** A save takes less time than a list takes to bring a pod. */
     private void list() {
         if (plugin.isServing()) {
-            plugin.save();
             kubelet.hear(plugin.healthyIds());
         }
     }
