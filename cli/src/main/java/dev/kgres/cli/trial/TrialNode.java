@@ -5,6 +5,8 @@ import dev.kgres.api.GresConfigSpec;
 import dev.kgres.api.GresNodeSpec;
 import dev.kgres.api.config.NodeSpecs;
 import dev.kgres.core.allocation.Host;
+import dev.kgres.core.hardware.Hardware;
+import dev.kgres.core.hardware.Topology;
 import dev.kgres.core.plan.Plan;
 import dev.kgres.kubelet.EmbeddedKubelet;
 import dev.kgres.plugin.Plugin;
@@ -40,7 +42,9 @@ final class TrialNode implements AutoCloseable {
                 node,
                 new Setup.Folders(folder, kubelet.podResourcesSocket(), folder.resolve("state"), folder, folder),
                 new Installation(files, new Host("/", MPS_ROOT, GPU_BIND, files::exists), folder, false),
-                new SimulatedMachine(plan.hardware()),
+                // The plan has used the topology already, and --no-detect has none.
+                new SimulatedMachine(
+                        Hardware.of(Topology.regular(1, 1, 1), plan.hardware().gpus())),
                 (spec, hardware) -> plan,
                 usage -> {},
                 () -> {}));
@@ -52,6 +56,9 @@ final class TrialNode implements AutoCloseable {
     /** The plugin's state, once the kubelet has heard of all that it offers. */
     Snapshot awaitServing() throws InterruptedException, TimeoutException {
         Snapshot snapshot = plugin.state().await(now -> now.phase() != Snapshot.Phase.STARTING, LIMIT);
+        if (snapshot.phase() == Snapshot.Phase.STARTING) {
+            throw new TimeoutException("The plugin has not started.");
+        }
         for (String resource : snapshot.served()) {
             kubelet.await(resource, LIMIT);
         }

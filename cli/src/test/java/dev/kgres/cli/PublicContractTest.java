@@ -1,0 +1,99 @@
+package dev.kgres.cli;
+
+import static dev.kgres.cli.Run.kgres;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.kgres.plugin.Main;
+import dev.kgres.plugin.accounting.UsageRecord;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import picocli.CommandLine;
+
+/** The names that users write against. {@code -Dkgres.update} adds new ones to the record, and removes none. */
+class PublicContractTest {
+    private static final Path RECORD = Path.of("src/test/resources/public-contract.txt");
+
+    private final Set<String> names = new TreeSet<>();
+
+    @Test
+    void everyNameIsRecordedAndNoneHasGone() throws IOException {
+        addFlags(Kgres.commandLine());
+        addFlags(Main.commandLine());
+        addKeys(
+                "value ",
+                new YAMLMapper()
+                        .readTree(Run.ROOT.resolve("charts/kgres/values.yaml").toFile()));
+        addKeys(
+                "plan ",
+                kgres("plan", "-f", example("minimal"), "--hardware", "mig", "-o", "json")
+                        .json());
+        addKeys(
+                "plan ",
+                kgres("plan", "-f", example("models"), "--hardware", "nvlink8", "-o", "json")
+                        .json());
+        addEnvironment("minimal", "nvlink8", "gpu:0");
+        addEnvironment("amd", "amd", "gpu:0");
+        addEnvironment("intel", "intel", "gpu:0");
+        addEnvironment("nics", "nvlink8", "nic:0");
+        addEnvironment("shards", "nvlink8", "shard:7");
+        addEnvironment("mps", "nvlink8", "mps:7");
+        Stream.of(UsageRecord.class.getRecordComponents()).forEach(key -> names.add("accounting " + key.getName()));
+        addMatches("finding ", "docs/findings.md", "(?m)^\\| `([a-z-]+)`");
+
+        if (System.getProperty("kgres.update") != null) {
+            Files.write(
+                    RECORD,
+                    new TreeSet<>(Stream.concat(Files.readAllLines(RECORD).stream(), names.stream())
+                            .toList()));
+        }
+        List<String> recorded = Files.readAllLines(RECORD);
+        assertThat(recorded.stream().filter(name -> !names.contains(name)))
+                .as("released names that have gone")
+                .isEmpty();
+        assertThat(names.stream().filter(name -> !recorded.contains(name)))
+                .as("new names: record them with -Dkgres.update")
+                .isEmpty();
+    }
+
+    private void addFlags(CommandLine command) {
+        String name = command.getCommandSpec().qualifiedName();
+        command.getCommandSpec().optionsMap().keySet().forEach(flag -> names.add("flag " + name + " " + flag));
+        command.getSubcommands().values().forEach(this::addFlags);
+    }
+
+    private void addEnvironment(String example, String hardware, String allocation) throws IOException {
+        Run run = kgres("env", "-f", example(example), "--hardware", hardware, "--allocate", allocation, "-o", "json");
+        assertThat(run.status()).as(run.err()).isZero();
+        addKeys("env ", run.json());
+    }
+
+    private void addKeys(String prefix, JsonNode node) {
+        if (node.isArray()) {
+            node.forEach(item -> addKeys(prefix, item));
+        }
+        node.properties().forEach(field -> {
+            names.add(prefix + field.getKey());
+            addKeys(prefix + field.getKey() + ".", field.getValue());
+        });
+    }
+
+    private void addMatches(String prefix, String file, String pattern) throws IOException {
+        Pattern.compile(pattern)
+                .matcher(Files.readString(Run.ROOT.resolve(file)))
+                .results()
+                .forEach(match -> names.add(prefix + match.group(1)));
+    }
+
+    private static Path example(String name) {
+        return Run.ROOT.resolve("deploy/examples/" + name + ".yaml");
+    }
+}
