@@ -37,7 +37,7 @@ class OperatorBenchmark {
     private static final List<String> JAVA = List.of(
             Path.of(System.getProperty("kgres.jdk", System.getProperty("java.home")), "bin/java")
                     .toString(),
-            "-XX:MaxRAM=384m",
+            "-XX:MaxRAM=512m",
             "@" + ApiServer.ROOT.resolve("operator/java.args"));
 
     private final ApiServer server = SharedServer.start();
