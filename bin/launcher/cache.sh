@@ -39,9 +39,9 @@ make_cache() {
   mv -f "$draft" "$cache"
 }
 
-# train FILE: runs the training class and writes the cache. The image build calls this too.
+# train FILE [ARGUMENT]: runs the training class and writes the cache. The image build calls this too.
 train() (
-  output=$1
+  output=$1 argument=${2:-}
   unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS
   set -- "@$bin/launcher/common.args" "-XX:Flags=$flags" -cp "$classpath"
   if [ "$java_version" -lt 25 ]; then
@@ -49,7 +49,7 @@ train() (
   fi
   trap 'rm -f "$output.recording"' EXIT
   # Cached adapters are machine code for this CPU, and the cache may be used on another.
-  "$java" "$@" -XX:AOTMode=record "-XX:AOTConfiguration=$output.recording" "$training" &&
+  "$java" "$@" -XX:AOTMode=record "-XX:AOTConfiguration=$output.recording" "$training" ${argument:+"$argument"} &&
     "$java" "$@" -XX:AOTMode=create "-XX:AOTConfiguration=$output.recording" "-XX:AOTCache=$output" \
       -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching
 )

@@ -5,6 +5,7 @@ import dev.kgres.core.finding.RefusedException;
 import dev.kgres.core.finding.Text;
 import dev.kgres.plugin.report.UsageLog;
 import dev.kgres.plugin.saved.AtomicFile;
+import dev.kgres.plugin.startup.Rehearsal;
 import dev.kgres.plugin.state.Snapshot;
 import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
@@ -53,6 +54,7 @@ public final class Main implements Callable<Integer> {
     private CommandSpec command;
 
     public static void main(String[] args) {
+        Rehearsal.start();
         System.exit(commandLine().execute(args));
     }
 

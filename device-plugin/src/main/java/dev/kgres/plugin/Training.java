@@ -1,56 +1,54 @@
 package dev.kgres.plugin;
 
-import dev.kgres.api.hardware.HardwareFile;
-import dev.kgres.proto.Protocol;
-import dev.kgres.proto.UnixSockets;
-import dev.kgres.proto.deviceplugin.AllocateRequest;
-import dev.kgres.proto.deviceplugin.ContainerAllocateRequest;
-import dev.kgres.proto.deviceplugin.ContainerPreferredAllocationRequest;
-import dev.kgres.proto.deviceplugin.Device;
-import dev.kgres.proto.deviceplugin.DevicePluginGrpc;
-import dev.kgres.proto.deviceplugin.Empty;
-import dev.kgres.proto.deviceplugin.PreferredAllocationRequest;
-import dev.kgres.proto.deviceplugin.RegisterRequest;
-import dev.kgres.proto.deviceplugin.RegistrationGrpc;
-import io.grpc.stub.StreamObserver;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.kgres.plugin.detect.TrainingDriver;
+import dev.kgres.plugin.startup.Rehearsal;
+import dev.kgres.plugin.startup.TrainingApiServer;
+import dev.kgres.plugin.startup.TrainingKubelet;
 import java.io.File;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** Takes the plugin through a start and an admission in a folder of its own, to fill the JVM's start-up cache. */
+/**
+ * Takes the plugin through a start, an admission and a restart in a folder of its own, to fill the start-up cache.
+ * Every cached class is resident, so a cache serves one source of the spec: {@code --config}, or with the argument
+ * {@code cluster} the API server. The other source still works, and loads its classes from the jars.
+ */
 public final class Training {
     private static final String CONFIG = """
             apiVersion: kgres.dev/v1alpha1
             kind: GresConfig
             metadata: {name: training}
+            spec: {}
             """;
 
     private Training() {}
 
     public static void main(String[] args) throws Exception {
+        Rehearsal.start();
         Path dir = Files.createTempDirectory("kgres");
-        try (UnixSockets sockets = new UnixSockets("training")) {
-            Registration kubelet = new Registration();
-            sockets.serve(dir.resolve(Protocol.KUBELET_SOCKET), kubelet);
-            Thread plugin = new Thread(() -> Main.commandLine()
-                    .execute(
-                            "--config=" + dir.resolve("config.yaml"),
-                            "--plugin-dir=" + dir,
-                            "--pod-resources-socket=" + dir.resolve("none"),
-                            "--state-dir=" + dir.resolve("state"),
-                            "--hardware=" + HardwareFile.DEFAULT_PROFILE,
-                            "--http-port=0"));
-            Files.writeString(dir.resolve("config.yaml"), CONFIG);
-            plugin.start();
-            admit(DevicePluginGrpc.newBlockingStub(
-                    sockets.connect(dir.resolve(kubelet.endpoint.get(60, TimeUnit.SECONDS)))));
-            plugin.interrupt();
-            plugin.join();
+        try (TrainingKubelet kubelet = new TrainingKubelet(dir)) {
+            kubelet.start();
+            TrainingDriver.run(dir);
+            if (List.of(args).contains("cluster")) {
+                try (TrainingApiServer api = new TrainingApiServer()) {
+                    live(dir, kubelet, api::awaitStatus);
+                    live(dir, kubelet, api::awaitStatus);
+                }
+            } else {
+                String config = "--config=" + Files.writeString(dir.resolve("config.yaml"), CONFIG);
+                live(dir, kubelet, () -> {}, config);
+                live(dir, kubelet, () -> {}, config);
+            }
         } finally {
             try (Stream<Path> files = Files.walk(dir)) {
                 files.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
@@ -59,31 +57,54 @@ public final class Training {
         System.exit(0);
     }
 
-    private static void admit(DevicePluginGrpc.DevicePluginBlockingStub plugin) {
-        var unusedOptions = plugin.getDevicePluginOptions(Empty.getDefaultInstance());
-        List<String> ids = plugin.listAndWatch(Empty.getDefaultInstance()).next().getDevicesList().stream()
-                .map(Device::getId)
-                .toList();
-        List<String> chosen = plugin.getPreferredAllocation(PreferredAllocationRequest.newBuilder()
-                        .addContainerRequests(ContainerPreferredAllocationRequest.newBuilder()
-                                .addAllAvailableDeviceIds(ids)
-                                .setAllocationSize(2))
-                        .build())
-                .getContainerResponses(0)
-                .getDeviceIdsList();
-        var unused = plugin.allocate(AllocateRequest.newBuilder()
-                .addContainerRequests(ContainerAllocateRequest.newBuilder().addAllDeviceIds(chosen))
-                .build());
+    private interface Wait {
+        void run() throws InterruptedException;
     }
 
-    private static final class Registration extends RegistrationGrpc.RegistrationImplBase {
-        final CompletableFuture<String> endpoint = new CompletableFuture<>();
+    /** One life of the plugin. It takes no flag from the environment, where they are meant for the real one. */
+    private static void live(Path dir, TrainingKubelet kubelet, Wait untilReported, String... source)
+            throws IOException, InterruptedException {
+        int port = freePort();
+        List<String> flags = new ArrayList<>(List.of(source));
+        flags.addAll(List.of(
+                "--node=training",
+                "--plugin-dir=" + dir,
+                "--pod-resources-socket=" + kubelet.podResourcesSocket(),
+                "--state-dir=" + dir.resolve("state"),
+                "--nvml-library=" + dir.resolve("absent.so"),
+                "--sys-root=" + dir,
+                "--proc-root=" + dir,
+                "--dev-root=" + dir,
+                "--http-port=" + port));
+        Thread plugin = new Thread(
+                () -> Main.commandLine().setDefaultValueProvider(null).execute(flags.toArray(String[]::new)));
+        plugin.setDaemon(true);
+        plugin.start();
+        kubelet.admit();
+        untilReported.run();
+        for (String page : List.of("/metrics", "/livez", "/readyz")) {
+            fetch(port, page);
+        }
+        plugin.interrupt();
+        plugin.join();
+    }
 
-        @Override
-        public void register(RegisterRequest request, StreamObserver<Empty> response) {
-            response.onNext(Empty.getDefaultInstance());
-            response.onCompleted();
-            endpoint.complete(request.getEndpoint());
+    private static int freePort() throws IOException {
+        try (ServerSocket free = new ServerSocket(0)) {
+            return free.getLocalPort();
+        }
+    }
+
+    /** The plugin opens its port a moment after it has registered. */
+    private static void fetch(int port, String page) throws InterruptedException {
+        for (int attempt = 0; attempt < 100; attempt++) {
+            try (Socket http = new Socket(InetAddress.getLoopbackAddress(), port)) {
+                http.getOutputStream().write(("GET " + page + " HTTP/1.0\r\n\r\n").getBytes(UTF_8));
+                http.getInputStream().readAllBytes();
+                return;
+            } catch (IOException notYet) {
+                Thread.sleep(50);
+            }
         }
     }
 }

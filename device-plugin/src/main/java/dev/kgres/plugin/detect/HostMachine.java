@@ -4,6 +4,7 @@ import dev.kgres.core.finding.Finding;
 import dev.kgres.core.hardware.Hardware;
 import dev.kgres.core.hardware.Nic;
 import dev.kgres.core.hardware.Vendor;
+import dev.kgres.plugin.nvml.Nvml;
 import dev.kgres.plugin.probe.EventListener;
 import dev.kgres.plugin.probe.GpuControl;
 import dev.kgres.plugin.probe.GpuException;
@@ -132,7 +133,7 @@ public final class HostMachine implements Machine {
 
     private NvmlSession startNvml() throws GpuException {
         return startLimit
-                .start(search, () -> NvmlSession.open(search.candidates(), callLimit))
+                .start(search, () -> NvmlSession.over(Nvml.open(search.candidates()), callLimit))
                 .result();
     }
 

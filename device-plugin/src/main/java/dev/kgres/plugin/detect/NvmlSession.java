@@ -30,8 +30,7 @@ record NvmlSession(
     /** What each of NVML's indexes gave. */
     record Readings(Map<Integer, Reading> answers, Map<Integer, String> failures) {}
 
-    static NvmlSession open(List<String> libraries, TimeLimit limit) throws NvmlException {
-        Nvml nvml = Nvml.open(libraries);
+    static NvmlSession over(Nvml nvml, TimeLimit limit) throws NvmlException {
         try {
             String driverVersion = optional(nvml::driverVersion).orElse(null);
             String cudaVersion = optional(nvml::cudaVersion).orElse(null);
@@ -63,7 +62,7 @@ record NvmlSession(
         return readings;
     }
 
-    private Reading read(NvmlDevice device, NvidiaProcfs procfs) throws NvmlException {
+    Reading read(NvmlDevice device, NvidiaProcfs procfs) throws NvmlException {
         Reading reading = new NvmlGpuReader(device, procfs).read();
         if (events == null || !events.register(device, reading.uuid())) {
             reading.findings()

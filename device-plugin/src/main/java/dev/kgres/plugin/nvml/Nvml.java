@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
 
 /**
  * The library, loaded and initialized.
@@ -26,13 +27,20 @@ public final class Nvml implements AutoCloseable {
     static final int TEXT_SIZE = 96;
 
     private final NativeLibrary library;
+    private final UnaryOperator<String> symbols;
     private final Map<String, Optional<Function>> functions = new ConcurrentHashMap<>();
 
     /** The opener and each call under way. The last to leave unloads the library, so a hung call never loses its code. */
     private final AtomicInteger users = new AtomicInteger(1);
 
-    private Nvml(NativeLibrary library) {
+    private Nvml(NativeLibrary library, UnaryOperator<String> symbols) {
         this.library = library;
+        this.symbols = symbols;
+    }
+
+    /** For training the start-up cache: each call goes through JNA, succeeds and leaves its results at zero. */
+    public static Nvml blank() {
+        return new Nvml(NativeLibrary.getProcess(), function -> "sched_yield");
     }
 
     /** Opens the first of these files or bare names that loads. The failure names each one tried. */
@@ -41,7 +49,7 @@ public final class Nvml implements AutoCloseable {
         for (String candidate : candidates) {
             Nvml nvml;
             try {
-                nvml = new Nvml(load(candidate));
+                nvml = new Nvml(load(candidate), function -> function);
             } catch (LinkageError e) {
                 failures.add(loaderMessage(candidate, e));
                 continue;
@@ -128,7 +136,7 @@ public final class Nvml implements AutoCloseable {
 
     private Optional<Function> find(String name) {
         try {
-            return Optional.of(library.getFunction(name));
+            return Optional.of(library.getFunction(symbols.apply(name)));
         } catch (UnsatisfiedLinkError absent) {
             return Optional.empty();
         }

@@ -30,6 +30,11 @@ final class StateFormat {
 
     private StateFormat() {}
 
+    /** The mapper keeps what it learns of the records' shapes. */
+    static void prepare() {
+        JSON.readerFor(SavedState.class);
+    }
+
     static String write(SavedState state) throws IOException {
         String body = JSON.writeValueAsString(state) + "\n";
         return "{\"version\":" + VERSION + ",\"crc32\":" + checksum(body) + "}\n" + body;
