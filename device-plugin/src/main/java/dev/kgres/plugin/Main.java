@@ -3,8 +3,10 @@ package dev.kgres.plugin;
 import dev.kgres.core.finding.Finding;
 import dev.kgres.core.finding.RefusedException;
 import dev.kgres.core.finding.Text;
+import dev.kgres.plugin.loop.Loop;
 import dev.kgres.plugin.report.UsageLog;
 import dev.kgres.plugin.saved.AtomicFile;
+import dev.kgres.plugin.startup.HeapTrimmer;
 import dev.kgres.plugin.startup.Rehearsal;
 import dev.kgres.plugin.state.Snapshot;
 import io.fabric8.kubernetes.client.Config;
@@ -55,6 +57,7 @@ public final class Main implements Callable<Integer> {
 
     public static void main(String[] args) {
         Rehearsal.start();
+        new Loop("heap").start(new HeapTrimmer());
         System.exit(commandLine().execute(args));
     }
 

@@ -40,6 +40,8 @@ public final class UnixSockets implements AutoCloseable {
                 .bossEventLoopGroup(loop)
                 .workerEventLoopGroup(loop)
                 .withChildOption(ChannelOption.SO_KEEPALIVE, null)
+                // A fixed window holds the largest message, and spares each call the pings that would tune it.
+                .flowControlWindow(4 << 20)
                 .directExecutor()
                 .addService(service)
                 .build()

@@ -25,7 +25,8 @@ public final class TrainingDriver {
         for (int gpu = 0; gpu < 4; gpu++) {
             String address = "0000:0" + gpu + ":00.0";
             write(folder.resolve("bus/pci/devices/" + address + "/local_cpulist"), "0");
-            write(folder.resolve("driver/nvidia/gpus/" + address + "/information"),
+            write(
+                    folder.resolve("driver/nvidia/gpus/" + address + "/information"),
                     "Model: T4\nGPU UUID: GPU-" + gpu + "\nDevice Minor: " + gpu);
             write(folder.resolve("dev/nvidia" + gpu), "");
         }

@@ -1,11 +1,11 @@
 package dev.kgres.plugin.startup;
 
 import dev.kgres.plugin.saved.StateFile;
+import dev.kgres.proto.UnixSockets;
 import dev.kgres.proto.deviceplugin.AllocateRequest;
 import dev.kgres.proto.deviceplugin.AllocateResponse;
-import dev.kgres.proto.UnixSockets;
-import dev.kgres.proto.deviceplugin.DevicePluginGrpc;
 import dev.kgres.proto.deviceplugin.ContainerAllocateResponse;
+import dev.kgres.proto.deviceplugin.DevicePluginGrpc;
 import io.grpc.ManagedChannel;
 import io.grpc.Server;
 import io.grpc.stub.StreamObserver;

@@ -10,6 +10,7 @@ import java.net.InetSocketAddress;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
@@ -33,8 +34,11 @@ public final class TrainingApiServer implements AutoCloseable {
     /** Becomes this JVM's API server, in place of any that a kubeconfig or a service account names. */
     public TrainingApiServer() throws IOException {
         server.createContext("/", this::answer);
+        // A closed watch leaves its thread waiting for a request that never comes.
+        server.setExecutor(Executors.newCachedThreadPool());
         server.start();
-        System.setProperty("kubernetes.master", "http://localhost:" + server.getAddress().getPort());
+        System.setProperty(
+                "kubernetes.master", "http://localhost:" + server.getAddress().getPort());
         System.setProperty("kubernetes.auth.tryKubeConfig", "false");
         System.setProperty("kubernetes.auth.tryServiceAccount", "false");
         System.setProperty("no.proxy", "localhost");
@@ -71,7 +75,8 @@ public final class TrainingApiServer implements AutoCloseable {
         byte[] challenge = (key + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11").getBytes(UTF_8);
         try {
             byte[] accept = MessageDigest.getInstance("SHA-1").digest(challenge);
-            exchange.getResponseHeaders().set("Sec-WebSocket-Accept", Base64.getEncoder().encodeToString(accept));
+            exchange.getResponseHeaders()
+                    .set("Sec-WebSocket-Accept", Base64.getEncoder().encodeToString(accept));
         } catch (NoSuchAlgorithmException e) {
             throw new IOException(e);
         }

@@ -63,7 +63,8 @@ public final class TrainingKubelet extends RegistrationGrpc.RegistrationImplBase
         var unused = plugin.allocate(AllocateRequest.newBuilder()
                 .addContainerRequests(ContainerAllocateRequest.newBuilder().addAllDeviceIds(chosen))
                 .build());
-        Files.writeString(folder.resolve(Protocol.CHECKPOINT), """
+        Files.writeString(
+                folder.resolve(Protocol.CHECKPOINT), """
                 {"Data": {"PodDeviceEntries": [
                   {"PodUID": "1", "ContainerName": "main", "ResourceName": "%s", "DeviceIDs": {"0": ["%s"]}}]}}
                 """.formatted(resource.getResourceName(), chosen.get(0)));

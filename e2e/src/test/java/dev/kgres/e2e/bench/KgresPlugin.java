@@ -5,7 +5,7 @@ import dev.kgres.api.config.GresConfigFile;
 import dev.kgres.api.config.NodeSpecs;
 import dev.kgres.e2e.nvml.StandIn;
 import dev.kgres.e2e.operator.ApiServer;
-import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -13,8 +13,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
-/** Our plugin as the chart runs it: following its GresNode on a real API server over TLS, with metrics on. */
+/**
+ * Our plugin as the chart runs it: following its GresNode on a real API server over TLS, with metrics on. A command that
+ * ends in {@code --config} is given the same spec as a file.
+ */
 record KgresPlugin(List<String> command, ApiServer api) implements Contender {
     private static final int HTTP_PORT = 9410;
 
@@ -30,10 +34,10 @@ record KgresPlugin(List<String> command, ApiServer api) implements Contender {
                         scenario.shares() == 0
                                 ? ""
                                 : "gres: 'gpu:%d,shard:%d'".formatted(scenario.gpus(), scenario.deviceIds())));
-        GresNode gresNode = new GresNode();
-        gresNode.setMetadata(new ObjectMetaBuilder().withName(node).build());
-        gresNode.setSpec(NodeSpecs.forNode(GresConfigFile.read(config).get(0), node));
-        api.client().resource(gresNode).create();
+        api.client()
+                .resource(GresNode.of(
+                        node, NodeSpecs.forNode(GresConfigFile.read(config).get(0), node)))
+                .create();
 
         List<String> arguments = new ArrayList<>(command);
         arguments.addAll(List.of(
@@ -44,8 +48,19 @@ record KgresPlugin(List<String> command, ApiServer api) implements Contender {
                 "--nvml-library=" + machine.library(),
                 "--sys-root=" + machine.sysRoot(),
                 "--http-port=" + HTTP_PORT));
+        if (arguments.remove("--config")) {
+            arguments.add("--config=" + config);
+        }
         ProcessBuilder process = new ProcessBuilder(arguments);
-        process.environment().put("KUBECONFIG", api.kubeconfig().toString());
+        // An address, a token and a certificate, as a pod has. A kubeconfig would load classes that a pod never needs.
+        Config access = api.client().getConfiguration();
+        process.environment()
+                .putAll(Map.of(
+                        "KUBERNETES_AUTH_TRYKUBECONFIG", "false",
+                        "KUBERNETES_AUTH_TRYSERVICEACCOUNT", "false",
+                        "KUBERNETES_MASTER", access.getMasterUrl(),
+                        "KUBERNETES_AUTH_TOKEN", access.getAutoOAuthToken(),
+                        "KUBERNETES_CERTS_CA_FILE", access.getCaCertFile()));
         return process;
     }
 
