@@ -24,6 +24,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -71,9 +73,12 @@ class GpuBindTest {
 
     /** GPUs 1 to 3 of four: the first is near the CPUs 0-3, and the others near 4-7. */
     private static Map<String, String> container(TestNode node) {
-        return new HashMap<>(node.allocator()
+        Map<String, String> env = new HashMap<>(node.allocator()
                 .allocate(node.plan().resources().get(0), List.of("GPU-1", "GPU-2", "GPU-3"))
                 .env());
+        // As under a launcher, so that the CPUs of the machine that runs the tests do not count.
+        env.put("LOCAL_WORLD_SIZE", "8");
+        return env;
     }
 
     private static Map<String, String> container() {
@@ -175,6 +180,24 @@ class GpuBindTest {
                         "GPU_DEVICE_ORDINAL",
                         "KGRES_GPU_UUIDS")
                 .containsOnly("GPU-3");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "closest,    LOCAL_WORLD_SIZE,           4, '2,3'",
+        "single:1,   LOCAL_WORLD_SIZE,           1, 2",
+        "per_task:1, NO_LAUNCHER,                4, 2",
+        "per_task:1, OMPI_COMM_WORLD_LOCAL_SIZE, 4, 1",
+        "single:1,   MPI_LOCALNRANKS,            4, 1"
+    })
+    @EnabledOnOs(OS.LINUX)
+    void theCpusAreTheProcesssOwnUnlessRanksMightThenCollide(String spec, String variable, String ranks, String gpus)
+            throws Exception {
+        Map<String, String> env = container();
+        env.remove("LOCAL_WORLD_SIZE");
+        env.putAll(Map.of("KGRES_GPU_CPUS", "65535:0-65534:0-65534", variable, ranks));
+
+        assertThat(bind(env, "--rank", "0", spec, "env").env()).containsEntry("SLURM_STEP_GPUS", gpus);
     }
 
     @Test
