@@ -33,7 +33,7 @@ public record Allocation(Kind kind, List<Part> parts) {
     public record Part(Device device, long units, long capacity) {}
 
     /** From the kubelet's IDs. */
-    public static Allocation ofIds(Resource resource, Collection<String> ids) {
+    static Allocation ofIds(Resource resource, Collection<String> ids) {
         if (ids.isEmpty()) {
             throw refused(AllocationCode.BAD_UNITS, "No device of " + resource.name() + " was asked for.", "Name one.");
         }
@@ -147,7 +147,7 @@ public record Allocation(Kind kind, List<Part> parts) {
         return parts.stream().map(Part::device).toList();
     }
 
-    public long unitsOf(Device device) {
+    long unitsOf(Device device) {
         return parts.stream()
                 .filter(part -> part.device().id().equals(device.id()))
                 .mapToLong(Part::units)

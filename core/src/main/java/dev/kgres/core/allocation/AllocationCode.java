@@ -4,7 +4,7 @@ import dev.kgres.core.finding.Code;
 import dev.kgres.core.finding.Severity;
 
 /** Why a request for devices is refused. */
-public enum AllocationCode implements Code {
+enum AllocationCode implements Code {
     UNKNOWN_DEVICE("A request names a device or a share that the node does not offer."),
     BAD_UNITS("A request is for no devices, or for more shares than its GPUs have."),
     SHARES_SPAN_GPUS("A container's shares lie on several GPUs, and spanShares is off.");

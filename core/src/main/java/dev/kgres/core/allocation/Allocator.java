@@ -12,7 +12,6 @@ import dev.kgres.core.plan.Plan;
 import dev.kgres.core.resource.Resource;
 import dev.kgres.core.resource.Resource.Kind;
 import java.util.Collection;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,17 +39,6 @@ public final class Allocator {
         this.slurm = new SlurmEnvironment(plan, host);
         this.nvidia = new NvidiaRuntime(injection.nvidia(), plan.hardware(), host);
         this.nodeGpus = plan.devicesNamed(GresNames.GPU);
-    }
-
-    /** Every file that {@link Host#hasFile} may be asked about: the devices' own, and the control files. */
-    public static Set<String> filesOf(Plan plan) {
-        Set<String> files = new LinkedHashSet<>(List.of(AMD_COMPUTE, RDMA_CONNECTIONS));
-        NvidiaRuntime.optionalFiles(plan.config().injection().nvidia()).forEach(files::add);
-        for (Device device : plan.devices()) {
-            files.addAll(device.files());
-            files.addAll(extraFiles(device));
-        }
-        return files;
     }
 
     /** What a container gets for these IDs, in whatever order they come. Throws {@link RefusedException}. */

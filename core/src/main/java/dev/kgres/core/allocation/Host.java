@@ -9,6 +9,6 @@ import org.jspecify.annotations.Nullable;
  * @param devRoot the folder on the host under which the NVIDIA driver's {@code /dev} lies, usually {@code /}
  * @param mpsRoot the MPS control daemon's folder on the host; null if there is no daemon
  * @param gpuBindFile the {@code gpu-bind} script on the host
- * @param hasFile whether one of {@code Allocator.filesOf(plan)} exists; asked during Allocate, so it must not block
+ * @param hasFile whether a device file or a control file exists; asked during Allocate, so it must not block
  */
 public record Host(String devRoot, @Nullable String mpsRoot, String gpuBindFile, Predicate<String> hasFile) {}

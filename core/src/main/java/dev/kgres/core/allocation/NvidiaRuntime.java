@@ -46,7 +46,7 @@ final class NvidiaRuntime {
         }
     }
 
-    static Stream<String> optionalFiles(Nvidia settings) {
+    private Stream<String> optionalFiles() {
         return Stream.concat(
                 CONTROL_FILES.stream(), settings.imexChannels().stream().map(NvidiaRuntime::channelFile));
     }
@@ -90,7 +90,7 @@ final class NvidiaRuntime {
         if ((settings.passDeviceSpecs() && !onlyCdi) || names.size() < gpus.size()) {
             Stream.concat(
                             gpus.stream().flatMap(gpu -> gpu.files().stream()),
-                            optionalFiles(settings).filter(host.hasFile()))
+                            optionalFiles().filter(host.hasFile()))
                     .forEach(file -> grant.addFile(host.devRoot(), file));
         }
     }

@@ -29,7 +29,7 @@ public final class Spelling {
     }
 
     /** The candidate that the fewest slips of the hand turn into this word, if they are few. */
-    public static Optional<String> nearest(String word, Collection<String> candidates) {
+    static Optional<String> nearest(String word, Collection<String> candidates) {
         int allowed = Math.min(4, 1 + word.length() / 4);
         return candidates.stream()
                 .filter(candidate -> Math.abs(candidate.length() - word.length()) <= allowed)

@@ -4,7 +4,7 @@ import dev.kgres.core.finding.Code;
 import dev.kgres.core.finding.Severity;
 
 /** What can be wrong on the way from records to devices. */
-public enum DeviceCode implements Code {
+enum DeviceCode implements Code {
     DEVICE_TWICE("Two records lead to one physical device, which is offered only as the first."),
     EXCLUDE_UNMATCHED("An entry of exclude names no device of the node.");
 

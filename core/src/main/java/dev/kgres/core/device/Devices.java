@@ -121,13 +121,7 @@ public final class Devices {
         if (gpu != null) {
             return gpu.vendor();
         }
-        if (record.has(Flag.ENV_NVML) || files.get(0).startsWith("/dev/nvidia")) {
-            return Vendor.NVIDIA;
-        }
-        if (record.has(Flag.ENV_RSMI)) {
-            return Vendor.AMD;
-        }
-        return record.has(Flag.ENV_ONEAPI) ? Vendor.INTEL : Vendor.NVIDIA;
+        return files.get(0).startsWith("/dev/nvidia") ? Vendor.NVIDIA : record.vendor();
     }
 
     /** The ID that the vendor's own plugin gives, if the hardware is known well enough. */

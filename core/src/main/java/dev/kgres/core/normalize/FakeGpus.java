@@ -90,7 +90,7 @@ public final class FakeGpus {
                 .filter(field -> !field.isEmpty())
                 .toList();
         if (fields.size() < 5 || fields.size() > 7) {
-            throw invalid("This line has " + fields.size() + " fields that are not empty, but needs 5 to 7.");
+            throw invalid("A line needs 5 to 7 fields that are not empty, and this one has " + fields.size() + ".");
         }
         int cpuCount = field(fields, 1).map(FakeGpus::cpuCount).orElse(0);
         Optional<Cores> cores = field(fields, 2).map(range -> cores(range, cpuCount));

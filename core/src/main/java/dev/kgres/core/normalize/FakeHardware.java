@@ -48,7 +48,7 @@ final class FakeHardware {
     private static Gpu whole(GresRecord record, Attachment attachment, List<Integer> lanes) {
         String file = record.files().get(0);
         return new Gpu(
-                vendor(record),
+                record.vendor(),
                 model(record),
                 record.uniqueId(),
                 file,
@@ -90,16 +90,6 @@ final class FakeHardware {
 
     private static List<String> laterFiles(GresRecord record) {
         return record.files().subList(1, record.files().size());
-    }
-
-    private static Vendor vendor(GresRecord record) {
-        if (record.has(Flag.ENV_NVML)) {
-            return Vendor.NVIDIA;
-        }
-        if (record.has(Flag.ENV_RSMI)) {
-            return Vendor.AMD;
-        }
-        return record.has(Flag.ENV_ONEAPI) ? Vendor.INTEL : Vendor.NVIDIA;
     }
 
     private static Attachment attachment(GresRecord record, Topology topology) {

@@ -21,7 +21,7 @@ public enum Flag {
     MIG;
 
     /** The flags that each turn one vendor's variable on. */
-    public static final Set<Flag> VENDORS = Set.of(ENV_NVML, ENV_RSMI, ENV_ONEAPI, ENV_OPENCL);
+    static final Set<Flag> VENDORS = Set.of(ENV_NVML, ENV_RSMI, ENV_ONEAPI, ENV_OPENCL);
 
     /** Slurm's spelling. */
     public String label() {

@@ -1,6 +1,7 @@
 package dev.kgres.core.normalize;
 
 import dev.kgres.core.finding.SourceLine;
+import dev.kgres.core.hardware.Vendor;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -54,6 +55,28 @@ public record GresRecord(
 
     public boolean has(Flag flag) {
         return flags.contains(flag);
+    }
+
+    /** The vendor that a GPU's env flags name. With several or none, NVIDIA comes first. */
+    public Vendor vendor() {
+        if (has(Flag.ENV_NVML)) {
+            return Vendor.NVIDIA;
+        }
+        if (has(Flag.ENV_RSMI)) {
+            return Vendor.AMD;
+        }
+        return has(Flag.ENV_ONEAPI) ? Vendor.INTEL : Vendor.NVIDIA;
+    }
+
+    /** Slurm tops up a name that has too few files with a record that has none. That one stands for no device. */
+    public static List<GresRecord> withoutTopUps(List<GresRecord> records) {
+        Set<String> withFiles = records.stream()
+                .filter(GresRecord::hasFiles)
+                .map(GresRecord::name)
+                .collect(Collectors.toSet());
+        return records.stream()
+                .filter(record -> record.hasFiles() || !withFiles.contains(record.name))
+                .toList();
     }
 
     /** Slurm's {@code GRES_PARSABLE} line, for a node with this many CPUs. */

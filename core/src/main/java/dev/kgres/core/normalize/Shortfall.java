@@ -3,12 +3,10 @@ package dev.kgres.core.normalize;
 import dev.kgres.core.conf.Gres;
 import dev.kgres.core.conf.GresNames;
 import dev.kgres.core.conf.Report;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -32,19 +30,9 @@ final class Shortfall {
         }
     }
 
-    /** Slurm tops up a name's devices with units that have no file, and that no pod could be given. */
     private static Map<String, Long> usableUnits(List<GresRecord> records) {
-        Set<String> withFiles = records.stream()
-                .filter(GresRecord::hasFiles)
-                .map(GresRecord::name)
-                .collect(Collectors.toSet());
-        Map<String, Long> units = new HashMap<>();
-        for (GresRecord record : records) {
-            if (record.hasFiles() || !withFiles.contains(record.name())) {
-                units.merge(key(record.name(), record.type()), record.count(), Long::sum);
-            }
-        }
-        return units;
+        return GresRecord.withoutTopUps(records).stream()
+                .collect(Collectors.toMap(record -> key(record.name(), record.type()), GresRecord::count, Long::sum));
     }
 
     /** Shares take their GPU's type, whatever {@code Gres=} calls them. */

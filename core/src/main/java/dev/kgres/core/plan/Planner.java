@@ -11,7 +11,7 @@ import dev.kgres.core.normalize.Detection;
 import dev.kgres.core.normalize.Normalized;
 import dev.kgres.core.normalize.Normalizer;
 import dev.kgres.core.resource.Resources;
-import dev.kgres.core.resource.Sharing;
+import dev.kgres.core.resource.SharedGpus;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,7 +30,7 @@ public final class Planner {
         Resources resources = new Resources(List.of(), List.of());
         if (slurm.ok()) {
             devices = Devices.of(slurm.records(), hardware, config.offering().exclude(), findings::add);
-            devices = Sharing.addSharesPerGpu(devices, config.offering(), findings::add);
+            devices = SharedGpus.addSharesPerGpu(devices, config.offering(), findings::add);
             resources = Resources.of(devices, slurm.records(), slurm.gres(), config.offering(), findings::add);
         } else {
             findings.addAll(Resources.validate(config.offering()));

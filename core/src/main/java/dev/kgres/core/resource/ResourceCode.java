@@ -8,7 +8,7 @@ import dev.kgres.core.finding.Code;
 import dev.kgres.core.finding.Severity;
 
 /** What can be wrong, or surprising, on the way from devices to resources. */
-public enum ResourceCode implements Code {
+enum ResourceCode implements Code {
     RESOURCE_NAME_INVALID(ERROR, "Kubernetes would not accept a resource's name, so the resource is not offered."),
     RESOURCE_NAME_CLASH(ERROR, "One resource name is given to unlike things, so it is not offered."),
     TOO_MANY_SHARES(ERROR, "A resource has more IDs than a message to the kubelet can hold, so it is not offered."),

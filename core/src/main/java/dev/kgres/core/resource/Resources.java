@@ -29,7 +29,7 @@ public record Resources(List<Resource> served, List<Counted> counted) {
     /** Puts each device that is not excluded into exactly one resource. One with an error is left out whole. */
     public static Resources of(
             List<Device> devices, List<GresRecord> records, Gres gres, Offering offering, Consumer<Finding> findings) {
-        List<Claim> claims = claims(devices, records, gres, Sharing.choose(devices, offering, findings));
+        List<Claim> claims = claims(devices, records, gres, SharedGpus.choose(devices, offering, findings));
         Naming naming = new Naming(offering.resourceNames(), subjects(devices, claims));
         validate(offering).forEach(findings);
         naming.unmatchedKeys().forEach(findings);
@@ -77,13 +77,8 @@ public record Resources(List<Resource> served, List<Counted> counted) {
                         subject, shares == null ? 1 : shares.units(), noConsume.contains(subject.gresName())));
             }
         }
-        // Slurm tops up a name that has too few files with a record that has none, which stands for no device.
-        Set<String> withFiles = records.stream()
-                .filter(record -> !record.files().isEmpty())
-                .map(GresRecord::name)
-                .collect(Collectors.toSet());
-        for (GresRecord record : records) {
-            if (!withFiles.contains(record.name()) && record.count() > 0 && !GresNames.isShared(record.name())) {
+        for (GresRecord record : GresRecord.withoutTopUps(records)) {
+            if (record.files().isEmpty() && record.count() > 0 && !GresNames.isShared(record.name())) {
                 Subject subject = new Subject(record.name(), record.type(), null);
                 claims.add(new Claim(subject, record.count(), noConsume.contains(subject.gresName())));
             }

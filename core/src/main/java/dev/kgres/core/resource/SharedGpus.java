@@ -17,8 +17,8 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Decides which GPUs are offered as shares. The kubelet counts each resource alone, so these cannot be whole too. */
-public final class Sharing {
-    private Sharing() {}
+public final class SharedGpus {
+    private SharedGpus() {}
 
     /** The devices, with the shares of {@code sharesPerGpu} on those GPUs that have none from gres.conf. */
     public static List<Device> addSharesPerGpu(List<Device> devices, Offering offering, Consumer<Finding> findings) {
