@@ -9,6 +9,7 @@ import dev.kgres.cli.importing.ImportCommand;
 import dev.kgres.cli.output.Output;
 import dev.kgres.cli.plan.PlanCommand;
 import dev.kgres.cli.trial.TryCommand;
+import dev.kgres.core.conf.Spelling;
 import dev.kgres.core.finding.RefusedException;
 import dev.kgres.core.finding.Text;
 import java.io.IOException;
@@ -95,10 +96,13 @@ public final class Kgres {
         PrintWriter err = command.getErr();
         String name = command.getCommandSpec().qualifiedName();
         err.println(name + ": " + Text.printable(String.valueOf(mistake.getMessage())));
-        if (!UnmatchedArgumentException.printSuggestions(mistake, err) && command.getParent() == null) {
-            command.usage(err);
-        } else {
+        if (command.getParent() != null) {
+            UnmatchedArgumentException.printSuggestions(mistake, err);
             err.println("See " + name + " --help.");
+        } else if (mistake instanceof UnmatchedArgumentException unknown) {
+            err.println(Spelling.hint(unknown.getUnmatched().get(0), COMMANDS) + " See kgres --help.");
+        } else {
+            command.usage(err);
         }
         return ExitCode.USAGE;
     }

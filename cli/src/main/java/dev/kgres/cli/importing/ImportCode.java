@@ -4,7 +4,7 @@ import dev.kgres.core.finding.Code;
 import dev.kgres.core.finding.Severity;
 
 /** What can be wrong with a Slurm site's files, or be lost on the way to GresConfigs. */
-public enum ImportCode implements Code {
+enum ImportCode implements Code {
     SLURM_NODES_INVALID(Severity.ERROR, "A `NodeName` line of slurm.conf is malformed, or repeats a node."),
     SLURM_SETTING_INVALID(Severity.ERROR, "A setting that `import` carries over has no valid value."),
     NODES_NOT_IMPORTED(Severity.ERROR, "Nodes get no GresConfig, since their configuration has errors."),

@@ -8,6 +8,7 @@ import dev.kgres.core.conf.Report;
 import dev.kgres.core.finding.Finding;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -28,11 +29,11 @@ public final class ImportCommand implements Callable<Integer> {
     private CommandSpec spec;
 
     @Parameters(
-            arity = "0..1",
             paramLabel = "PATH",
-            description = "Slurm's folder, such as /etc/slurm. A file stands for --gres-conf if it is named gres.conf,"
-                    + " for --nvidia-config if it ends in .yaml, .yml or .json, and else for --slurm-conf.")
-    private @Nullable Path path;
+            description = "Slurm's folder, such as /etc/slurm, or files. A name that ends in .yaml, .yml or .json"
+                    + " stands for --nvidia-config, one that starts with gres for --gres-conf, with cgroup for"
+                    + " --cgroup-conf, and any other for --slurm-conf.")
+    private List<Path> paths = new ArrayList<>();
 
     @Option(names = "--slurm-conf", paramLabel = "FILE", description = "slurm.conf.")
     private @Nullable Path slurmConf;
@@ -58,9 +59,7 @@ public final class ImportCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        if (path != null) {
-            assign(path);
-        }
+        paths.forEach(this::assign);
         boolean fromSlurm = slurmConf != null || gresConf != null;
         if (nvidiaConfig != null && !fromSlurm && cgroupConf == null) {
             NvidiaImport imported = NvidiaImport.read(nvidiaConfig);
@@ -80,10 +79,12 @@ public final class ImportCommand implements Callable<Integer> {
         String name = String.valueOf(given.getFileName());
         if (Files.isDirectory(given)) {
             slurmConf = once(slurmConf, given.resolve("slurm.conf"));
-        } else if (name.equals("gres.conf")) {
-            gresConf = once(gresConf, given);
         } else if (name.matches("(?i).*\\.(ya?ml|json)")) {
             nvidiaConfig = once(nvidiaConfig, given);
+        } else if (name.startsWith("gres")) {
+            gresConf = once(gresConf, given);
+        } else if (name.startsWith("cgroup")) {
+            cgroupConf = once(cgroupConf, given);
         } else {
             slurmConf = once(slurmConf, given);
         }

@@ -5,8 +5,10 @@ import dev.kgres.api.GresConfigSpec;
 import dev.kgres.api.config.GresConfigFile;
 import dev.kgres.api.config.NodeSpecs;
 import dev.kgres.api.config.ParsedConfig;
+import dev.kgres.cli.output.Output;
 import dev.kgres.core.conf.GresConf;
 import dev.kgres.core.conf.Hostlist;
+import dev.kgres.core.conf.SlurmConfig;
 import dev.kgres.core.config.NodeConfig;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,7 +30,7 @@ public final class InputOptions {
     @Option(
             names = {"-f", "--filename"},
             paramLabel = "GRESCONFIG",
-            description = "A YAML file of GresConfigs.")
+            description = "A YAML file of GresConfigs, or - for standard input.")
     private @Nullable Path configFile;
 
     @Option(names = "--gres-conf", paramLabel = "FILE", description = "Slurm's gres.conf, in place of -f.")
@@ -63,7 +65,7 @@ public final class InputOptions {
     public List<GresConfig> readForCluster() {
         boolean others = machine.isGiven() || gresConf != null || gres != null || gresTypes != null;
         require(configFile != null && !others, "--cluster takes -f and --node only: the nodes report their hardware.");
-        return GresConfigFile.read(Objects.requireNonNull(configFile));
+        return readConfigs(Objects.requireNonNull(configFile));
     }
 
     public MachineOptions machine() {
@@ -81,17 +83,37 @@ public final class InputOptions {
      */
     public Input read(@Nullable String defaultProfile) {
         checkCombination();
-        if (gresConf != null) {
-            String name = node != null ? node : hostName();
-            NodeConfig config = NodeConfig.of(GresConf.read(gresConf).forNode(name, gres, gresTypes));
-            return machine.meet(name, config, null, defaultProfile);
+        return gresConf != null ? fromSlurm(gresConf, defaultProfile) : fromConfigs(defaultProfile);
+    }
+
+    private Input fromSlurm(Path file, @Nullable String defaultProfile) {
+        String name = node != null ? node : hostName();
+        GresConf conf = GresConf.read(file);
+        SlurmConfig config = conf.forNode(name, gres, gresTypes);
+        if (config.lines().isEmpty() && !conf.lines().isEmpty()) {
+            note("No line of " + file + " is for the node " + name + ". To choose another, give --node.");
         }
-        List<GresConfig> configs = configFile == null
-                ? List.of(GresConfig.of("default", GresConfigSpec.EMPTY))
-                : GresConfigFile.read(configFile);
+        return machine.meet(name, NodeConfig.of(config), null, defaultProfile);
+    }
+
+    private Input fromConfigs(@Nullable String defaultProfile) {
+        List<GresConfig> configs =
+                configFile == null ? List.of(GresConfig.of("default", GresConfigSpec.EMPTY)) : readConfigs(configFile);
         String name = node != null ? node : someNodeOf(configs);
         GresConfig source = NodeSpecs.choose(configs, name);
+        if (node == null && configs.size() > 1) {
+            note("Of the file's %d configs this uses only %s, for the node %s. To choose another, give --node."
+                    .formatted(configs.size(), source.getMetadata().getName(), name));
+        }
         return machine.meet(name, new ParsedConfig(source).toCore(name), source, defaultProfile);
+    }
+
+    private static List<GresConfig> readConfigs(Path file) {
+        return GresConfigFile.read(file.toString().equals("-") ? Path.of("/dev/stdin") : file);
+    }
+
+    private void note(String text) {
+        Output.of(command).note(text);
     }
 
     private void checkCombination() {

@@ -8,7 +8,7 @@ import dev.kgres.core.finding.Code;
 import dev.kgres.core.finding.Severity;
 
 /** What the import of NVIDIA's plugin config reports. */
-public enum NvidiaCode implements Code {
+enum NvidiaCode implements Code {
     NVIDIA_CONFIG_INVALID(
             ERROR, "The config of NVIDIA's plugin cannot be read, or has a value that the plugin refuses."),
     NVIDIA_UNKNOWN_SETTING(WARNING, "The config has a setting that NVIDIA's plugin does not know, and ignores."),

@@ -32,10 +32,9 @@ public record NvidiaImport(List<GresConfig> configs, List<Finding> findings) {
     public static NvidiaImport read(Path file) {
         List<Finding> findings = new ArrayList<>();
         Section root = parse(file.toString(), TextFile.read(file), findings);
-        List<GresConfig> configs =
-                root.get("kind").filter(kind -> kind.is("ConfigMap")).isPresent()
-                        ? fromConfigMap(root, findings)
-                        : List.of(GresConfig.of("nvidia", Translation.of(root)));
+        List<GresConfig> configs = root.hasKind("ConfigMap")
+                ? fromConfigMap(root, findings)
+                : List.of(GresConfig.of("nvidia", Translation.of(root)));
         if (findings.stream().anyMatch(Finding::isError)) {
             throw new RefusedException(findings);
         }

@@ -85,6 +85,14 @@ final class Section {
         return node instanceof ScalarNode scalar && scalar.getValue().equals(text);
     }
 
+    /** Whether it is a Kubernetes object of this kind. That makes {@code kind} no known key. */
+    boolean hasKind(String kind) {
+        return tuples().stream()
+                .anyMatch(tuple -> keyOf(tuple).equals("kind")
+                        && tuple.getValueNode() instanceof ScalarNode value
+                        && value.getValue().equals(kind));
+    }
+
     Optional<String> oneOf(String... choices) {
         return text().flatMap(text -> List.of(choices).contains(text)
                 ? Optional.of(text)
@@ -123,6 +131,11 @@ final class Section {
         if (!findings.contains(finding)) {
             findings.add(finding);
         }
+    }
+
+    /** Whether it has keys, and nothing asked for any of them. */
+    boolean hasOnlyUnknownKeys() {
+        return !tuples().isEmpty() && tuples().stream().map(Section::keyOf).noneMatch(askedFor::contains);
     }
 
     /** Reports the keys that nothing asked for, in this and every mapping that was read below it. */

@@ -42,7 +42,13 @@ final class Translation {
         translation.runtime(flags, plugin, config.get("imex"));
         config.get("sharing").ifPresent(translation::sharing);
         config.get("resources").ifPresent(Translation::ignoredNaming);
-        config.reportUnknownKeys();
+        if (config.hasOnlyUnknownKeys()) {
+            config.invalid(
+                    "has none of the settings of NVIDIA's plugin",
+                    "Give the plugin's own config, which starts with version: v1, or its ConfigMap. Helm values are not read.");
+        } else {
+            config.reportUnknownKeys();
+        }
         return translation.spec();
     }
 

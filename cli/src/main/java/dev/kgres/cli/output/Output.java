@@ -78,17 +78,17 @@ public final class Output {
         err.println(Text.printable(text));
     }
 
-    /** Findings beside a result, on standard error. */
+    /** Findings beside a result, on standard error. Java cannot tell whether that is a terminal, so it has no colour. */
     public void report(List<Finding> findings) {
-        print(findings, err);
+        print(findings, err, false);
     }
 
     /** Findings that are part of the result, on standard output. */
     public void findings(List<Finding> findings) {
-        print(findings, out);
+        print(findings, out, colour);
     }
 
-    private void print(List<Finding> findings, PrintWriter to) {
+    private static void print(List<Finding> findings, PrintWriter to, boolean colour) {
         for (Finding finding : findings.stream()
                 .sorted(Comparator.comparing(Finding::severity))
                 .toList()) {

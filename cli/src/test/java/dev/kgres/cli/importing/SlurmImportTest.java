@@ -191,6 +191,12 @@ class SlurmImportTest {
     }
 
     @Test
+    void filesMayBeNamedOneByOneInAnyOrder() {
+        assertThat(kgres("import", path("gres.conf"), path("cgroup.conf"), path("slurm.conf")))
+                .isEqualTo(kgres("import", site));
+    }
+
+    @Test
     void noSourceOrTwoIsWrongUsage() {
         assertThat(kgres("import").status()).isEqualTo(2);
         assertThat(kgres("import", site.toString(), "--nvidia-config", "x").status())

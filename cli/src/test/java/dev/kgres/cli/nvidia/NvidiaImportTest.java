@@ -188,6 +188,8 @@ class NvidiaImportTest {
             sharing: {mps: {resources: [{name: gpu}]}}                     | has no replicas
             sharing: {timeSlicing: {resources: [{name: gpu, replicas: 1}]}} | from 2 to
             sharing: {timeSlicing: {resources: [{name: tpu, replicas: 2}]}} | is no resource
+            {kind: GresConfig, spec: {}}                                   | none of the settings
+            {migStrategy: mixed, config: {map: {}}}                        | none of the settings
             kind: ConfigMap                                                | without data
             ''                                                             | 0 YAML documents
             """)

@@ -91,6 +91,28 @@ class PlanCommandTest {
     }
 
     @Test
+    void saysWhenTheNodeLeavesPartOfTheFileUnchecked() throws IOException {
+        Path gresConf = file("NodeName=far1 Name=gpu File=/dev/nvidia0");
+        Path configs = file("""
+                {apiVersion: kgres.dev/v1alpha1, kind: GresConfig, metadata: {name: a}, spec: {nodeNames: far1}}
+                ---
+                {apiVersion: kgres.dev/v1alpha1, kind: GresConfig, metadata: {name: b}, spec: {nodeNames: far2}}
+                """);
+
+        assertThat(kgres("plan", "--gres-conf", gresConf, "--no-detect", "--node", "far2")
+                        .err())
+                .contains("is for the node far2", "--node");
+        assertThat(kgres("plan", "-f", configs, "--no-detect").err()).contains("2 configs this uses only a,");
+        assertThat(kgres("plan", "-f", configs, "--no-detect", "--node", "far2").err())
+                .isEmpty();
+    }
+
+    @Test
+    void aMisspeltCommandGetsTheNearest() {
+        assertThat(kgres("paln").err()).contains("Did you mean plan?");
+    }
+
+    @Test
     void parsableIsSlurmsLine() throws IOException {
         Path fake = file("t4|8|0-3|-1|/dev/nvidia0|GPU-a|nvidia_gpu_env");
 
