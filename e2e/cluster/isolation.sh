@@ -49,7 +49,8 @@ isolate_sysctls() {
 isolate_network() {
   ip link set lo up
   ip address add 10.96.0.1/32 dev lo
-  ip link add cni0 type bridge
+  # Without an address of its own, a bridge borrows a pod's, and is unreachable for a while when that pod ends.
+  ip link add cni0 address 02:00:00:00:00:01 type bridge
   ip address add 10.244.0.1/24 dev cni0
   ip link set cni0 up
 }

@@ -1,0 +1,119 @@
+package dev.kgres.e2e.cluster;
+
+import static dev.kgres.e2e.cluster.harness.Cluster.eventually;
+import static dev.kgres.e2e.cluster.harness.Cluster.kgres;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kgres.api.DeviceStatus.State;
+import dev.kgres.e2e.cluster.harness.Cluster;
+import dev.kgres.e2e.cluster.harness.ClusterTest;
+import dev.kgres.e2e.cluster.harness.Component;
+import dev.kgres.e2e.cluster.harness.Config;
+import dev.kgres.e2e.cluster.harness.Machine;
+import dev.kgres.e2e.cluster.harness.Plugin;
+import dev.kgres.e2e.cluster.harness.Server;
+import dev.kgres.e2e.cluster.harness.TestNode;
+import dev.kgres.e2e.cluster.harness.Workload;
+import io.fabric8.kubernetes.api.model.Taint;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Faults, and how a node recovers from them and explains them. GPU 7 is offered as four shares. */
+class HealthIT extends ClusterTest {
+    private static final String SPEC = """
+            gres: gpu:8,shard:32
+            sharedDevices: [/dev/nvidia7]
+            """;
+
+    @BeforeAll
+    static void install() throws IOException {
+        startOver("nvlink8");
+    }
+
+    @BeforeEach
+    void allIsHealthy() {
+        Config.apply(SPEC);
+        awaitAllOffered();
+    }
+
+    private static void awaitAllOffered() {
+        TestNode.awaitOffer(Map.of(GPU, 7, SHARED, 4));
+    }
+
+    @Test
+    void xid79WithdrawsEveryShareAcrossBothRestartsUntilResumed() throws IOException {
+        String gpu = Machine.uuid(7);
+        pods.run(SHARED, 1);
+        pods.run(GPU, 1);
+
+        Machine.nvml().xid(0, 31);
+        Machine.nvml().xid(7, 79);
+
+        assertThat(TestNode.awaitState(gpu, State.FAULTED).reason()).contains("79");
+        TestNode.awaitOffer(GPU, 7);
+        eventually(() -> assertThat(Cluster.events(TestNode.NAME)).anyMatch(event -> event.contains("Xid 79")));
+        assertThat(Component.PLUGIN.log())
+                .filteredOn(line -> line.contains("Xid 79"))
+                .hasSize(1);
+        assertThat(Plugin.metrics()).contains("xid=\"31\"} 1", "xid=\"79\"} 1");
+
+        Component.PLUGIN.kill();
+        Plugin.awaitServing();
+        Server.KUBELET.restart();
+        Plugin.awaitServing();
+        pods.run(GPU, 1);
+        TestNode.awaitOffer(GPU, 7);
+        assertThat(kgres("status", TestNode.NAME).output()).contains("Faulted", "Xid 79");
+
+        kgres("resume", TestNode.NAME, gpu).succeeded();
+        awaitAllOffered();
+    }
+
+    @Test
+    void aDeviceFileGoesAndReturns() throws IOException {
+        pods.run(SHARED, 1);
+
+        Files.delete(Path.of("/dev/nvidia3"));
+        TestNode.awaitOffer(Map.of(GPU, 6, SHARED, 4));
+        eventually(() -> assertThat(TestNode.device(Machine.uuid(3)).reason()).contains("/dev/nvidia3"));
+        assertThat(pods.run(GPU, 6).gpuUuids()).doesNotContain(Machine.uuid(3));
+
+        Machine.addDeviceFile("/dev/nvidia3");
+        awaitAllOffered();
+    }
+
+    @Test
+    void aDrainKeepsNewPodsOffAndLeavesTheHolder() {
+        Workload holder = pods.run(GPU, 1);
+        String gpu = holder.gpuUuids().get(0);
+
+        kgres("drain", TestNode.NAME, gpu, "--reason", "fan noise").succeeded();
+
+        TestNode.awaitOffer(Map.of(GPU, 6, SHARED, 4));
+        TestNode.awaitState(gpu, State.DRAINED);
+        assertThat(kgres("status", TestNode.NAME).output()).contains("fan noise", holder.name());
+        kgres("resume", TestNode.NAME, gpu).succeeded();
+        awaitAllOffered();
+    }
+
+    @Test
+    void aNodeWithTooFewGpusIsTaintedOnRequestAndKeepsItsPods() throws IOException {
+        Config.apply("gres: gpu:8\nonMismatch: Taint");
+        TestNode.awaitOffer(GPU, 8);
+        pods.run(GPU, 1);
+
+        Machine.report(Machine.gpus().subList(0, 7));
+
+        eventually(() -> assertThat(TestNode.get().getSpec().getTaints())
+                .extracting(Taint::getKey)
+                .containsExactly("kgres.dev/mismatch"));
+        assertThat(TestNode.condition("Ready").reason()).isEqualTo("Mismatch");
+        Machine.report(Machine.gpus());
+        eventually(() -> assertThat(TestNode.get().getSpec().getTaints()).isEmpty());
+    }
+}

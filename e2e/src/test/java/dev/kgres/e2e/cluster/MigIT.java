@@ -1,0 +1,82 @@
+package dev.kgres.e2e.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kgres.core.hardware.Gpu;
+import dev.kgres.core.hardware.MigInstance;
+import dev.kgres.e2e.cluster.harness.ClusterTest;
+import dev.kgres.e2e.cluster.harness.Component;
+import dev.kgres.e2e.cluster.harness.Config;
+import dev.kgres.e2e.cluster.harness.Machine;
+import dev.kgres.e2e.cluster.harness.TestNode;
+import dev.kgres.e2e.cluster.harness.Workload;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** MIG instances as resources. */
+class MigIT extends ClusterTest {
+    private static final String SMALL = "nvidia.com/mig-1g.10gb";
+    private static final String MEDIUM = "nvidia.com/mig-2g.20gb";
+    private static final String LARGE = "nvidia.com/mig-3g.40gb";
+
+    @BeforeAll
+    static void install() throws IOException {
+        startOver("mig", "nvidia.mig=true");
+    }
+
+    @Test
+    void eachProfileIsAResourceAndANewLayoutNeedsNoRestart() throws IOException {
+        Config.apply("");
+        TestNode.awaitOffer(Map.of(SMALL, 2, MEDIUM, 1, LARGE, 3, GPU, 2));
+
+        Workload pod = pods.run(MEDIUM, 1);
+        assertThat(pod.env())
+                .containsEntry(
+                        "CUDA_VISIBLE_DEVICES",
+                        Machine.gpu(0).migInstances().get(1).uuid());
+        assertThat(pod.deviceFiles())
+                .filteredOn(file -> file.matches(".*[0-9]"))
+                .containsExactlyInAnyOrder(
+                        "/dev/nvidia0", "/dev/nvidia-caps/nvidia-cap30", "/dev/nvidia-caps/nvidia-cap31");
+
+        ProcessHandle plugin = Component.PLUGIN.process();
+        Machine.report(List.of(Machine.gpu(0), withoutItsLastInstance(Machine.gpu(1)), Machine.gpu(2), Machine.gpu(3)));
+        TestNode.awaitOffer(Map.of(SMALL, 2, MEDIUM, 1, LARGE, 2, GPU, 2));
+        Machine.report(Machine.gpus());
+        TestNode.awaitOffer(Map.of(SMALL, 2, MEDIUM, 1, LARGE, 3, GPU, 2));
+        assertThat(Component.PLUGIN.process()).isEqualTo(plugin);
+    }
+
+    private static Gpu withoutItsLastInstance(Gpu gpu) {
+        List<MigInstance> kept =
+                gpu.migInstances().subList(0, gpu.migInstances().size() - 1);
+        return new Gpu(
+                gpu.vendor(),
+                gpu.model(),
+                gpu.uuid(),
+                gpu.file(),
+                gpu.extraFiles(),
+                gpu.attachment(),
+                gpu.links(),
+                gpu.switchLanes(),
+                kept,
+                gpu.facts());
+    }
+
+    @Test
+    void instancesOfOneProfileCanAllBeOfferedAsGpus() {
+        Config.apply("""
+                resourceNames: {"gpu:3g.40gb": nvidia.com/gpu}
+                exclude: [/dev/nvidia0, /dev/nvidia2, /dev/nvidia3]
+                """);
+        TestNode.awaitOffer(GPU, 2);
+
+        assertThat(pods.run(GPU, 2).gpuUuids())
+                .containsExactlyElementsOf(Machine.gpu(1).migInstances().stream()
+                        .map(MigInstance::uuid)
+                        .toList());
+    }
+}
