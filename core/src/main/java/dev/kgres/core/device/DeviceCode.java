@@ -5,18 +5,21 @@ import dev.kgres.core.finding.Severity;
 
 /** What can be wrong on the way from records to devices. */
 enum DeviceCode implements Code {
-    DEVICE_TWICE("Two records lead to one physical device, which is offered only as the first."),
-    EXCLUDE_UNMATCHED("An entry of exclude names no device of the node.");
+    DEVICE_TWICE(Severity.WARNING, "Two records lead to one physical device, which is offered only as the first."),
+    GPU_NOT_CONFIGURED(Severity.INFO, "The node has GPUs that no line lists and `AutoDetect` does not find."),
+    EXCLUDE_UNMATCHED(Severity.WARNING, "An entry of exclude names no device of the node.");
 
+    private final Severity severity;
     private final String meaning;
 
-    DeviceCode(String meaning) {
+    DeviceCode(Severity severity, String meaning) {
+        this.severity = severity;
         this.meaning = meaning;
     }
 
     @Override
     public Severity severity() {
-        return Severity.WARNING;
+        return severity;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.kgres.core.device;
 
 import dev.kgres.core.conf.GresNames;
+import dev.kgres.core.conf.Hostlist;
 import dev.kgres.core.device.Device.Locality;
 import dev.kgres.core.device.Device.Shares;
 import dev.kgres.core.device.HardwareIndex.Match;
@@ -16,9 +17,11 @@ import dev.kgres.core.normalize.GresRecord;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -52,6 +55,28 @@ public final class Devices {
                 .forEach(devices::addUnitsOf);
         exclude.forEach(devices::exclude);
         return List.copyOf(devices.devices);
+    }
+
+    /** Names the GPUs that are no device and were not detected either, of which normalization could say nothing. */
+    public static Optional<Finding> overlooked(Hardware hardware, List<Device> devices, List<String> detectedFiles) {
+        Set<String> known = new HashSet<>(detectedFiles);
+        for (Device device : devices) {
+            known.addAll(device.files());
+            if (device.gpu() != null) {
+                known.add(device.gpu().file());
+            }
+        }
+        List<String> files = hardware.gpus().stream()
+                .map(Gpu::file)
+                .filter(file -> !known.contains(file))
+                .toList();
+        if (files.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(DeviceCode.GPU_NOT_CONFIGURED.finding(
+                "These GPUs are not offered, since no line gives them to the node and AutoDetect does not find them: "
+                        + Hostlist.of(files) + ".",
+                "To offer them, list them with File= or set AutoDetect for their vendor, and count them in gres."));
     }
 
     private void noteShares(GresRecord record) {

@@ -34,6 +34,13 @@ public final class Detection {
         return model.toLowerCase(Locale.ROOT).replace(' ', '_');
     }
 
+    /** The device files of the GPUs that this value finds. */
+    public List<String> filesFoundBy(AutoDetect autoDetect) {
+        return gpus(autoDetect).orElse(List.of()).stream()
+                .flatMap(gpu -> gpu.record().files().stream())
+                .toList();
+    }
+
     @Nullable
     Topology topology() {
         return topology;

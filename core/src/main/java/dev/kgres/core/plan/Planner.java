@@ -30,6 +30,11 @@ public final class Planner {
         Resources resources = new Resources(List.of(), List.of());
         if (slurm.ok()) {
             devices = Devices.of(slurm.records(), hardware, config.offering().exclude(), findings::add);
+            Devices.overlooked(
+                            hardware,
+                            devices,
+                            detection.filesFoundBy(config.slurm().autoDetect()))
+                    .ifPresent(findings::add);
             devices = SharedGpus.addSharesPerGpu(devices, config.offering(), findings::add);
             resources = Resources.of(devices, slurm.records(), slurm.gres(), config.offering(), findings::add);
         } else {

@@ -61,6 +61,21 @@ class PlannerTest {
     }
 
     @Test
+    void gpusThatNeitherALineNorDetectionBringsInAreNamed() {
+        TestNode node = TestNode.withA100s(3);
+        node.gresConf = "Name=gpu File=/dev/nvidia0";
+        assertThat(node.plan().findings())
+                .extracting(Finding::code, finding -> finding.message().endsWith(": /dev/nvidia[1-2]."))
+                .containsExactly(tuple("gpu-not-configured", true));
+
+        node.gresConf = "AutoDetect=rsmi";
+        assertThat(codes(node)).contains("gpu-not-configured");
+
+        node.gresConf = "AutoDetect=nvml\nName=gpu File=/dev/nvidia0";
+        assertThat(codes(node)).containsOnly("gpu-left-out");
+    }
+
+    @Test
     void coresBecomeNumaNodesOnAHostThatInterleavesItsCpus() {
         TestNode node = new TestNode();
         List<CpuSet> cores = IntStream.of(0, 2, 1, 3)
