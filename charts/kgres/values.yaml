@@ -55,7 +55,7 @@ plugin:
   # -- Requests and limits. There is no CPU limit, because throttling would delay every GPU pod's start.
   resources:
     requests: {cpu: 10m, memory: 128Mi}
-    limits: {memory: 384Mi}
+    limits: {memory: 256Mi}
   # -- The priority class of the plugin and the MPS daemon.
   priorityClassName: system-node-critical
   # -- Tolerations of the plugin and the MPS daemon. `kgres.dev/mismatch` is always added.

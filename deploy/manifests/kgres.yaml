@@ -210,7 +210,7 @@ spec:
             timeoutSeconds: 5
           resources:
             limits:
-              memory: 384Mi
+              memory: 256Mi
             requests:
               cpu: 10m
               memory: 128Mi
