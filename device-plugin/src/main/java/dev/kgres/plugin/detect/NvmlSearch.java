@@ -51,8 +51,8 @@ record NvmlSearch(@Nullable Path library, Path driverRoot) {
 
     String fix(GpuException failure) {
         if (failure.is(Status.LIBRARY_NOT_FOUND)) {
-            return "Install NVIDIA's driver. In a container, use NVIDIA's runtime (the chart's runtimeClassName) or"
-                    + " mount the driver at --driver-root. --nvml-library names the file itself.";
+            return "Install NVIDIA's driver. Give the plugin NVIDIA's container runtime (the chart's runtimeClassName),"
+                    + " --driver-root or --nvml-library. Away from the GPUs, give --hardware.";
         }
         if (failure.is(Status.LIB_RM_VERSION_MISMATCH)) {
             return "The driver was upgraded while its old kernel module was loaded: reboot the node.";
