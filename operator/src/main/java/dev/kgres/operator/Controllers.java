@@ -10,6 +10,7 @@ import io.javaoperatorsdk.operator.api.config.Cloner;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import io.javaoperatorsdk.operator.processing.retry.Retry;
 import io.quarkus.runtime.Quarkus;
+import io.quarkus.runtime.Startup;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import org.slf4j.Logger;
@@ -20,6 +21,7 @@ import org.slf4j.LoggerFactory;
  * every cache is full, and the controllers share their caches.
  */
 @Singleton
+@Startup // Or the first probe would build it, and the client, on the event loop.
 final class Controllers {
     private static final Logger LOG = LoggerFactory.getLogger(Controllers.class);
     private static final int THREADS = 8;
