@@ -22,8 +22,11 @@ public final class Rehearsal extends DevicePluginGrpc.DevicePluginImplBase {
     private Rehearsal() {}
 
     public static void start() {
-        inBackground(StateFile::prepare);
         inBackground(Rehearsal::callItself);
+        // On two cores a third thread only takes time from the others.
+        if (Runtime.getRuntime().availableProcessors() > 2) {
+            inBackground(StateFile::prepare);
+        }
     }
 
     private static void inBackground(Runnable work) {

@@ -44,7 +44,7 @@ public final class PluginBenchmark {
             throw new IllegalStateException("A kubelet uses " + PLUGIN_DIR + ". Start this through e2e/bench/run.");
         }
         Path folder = Path.of(args[0]);
-        Effort effort = args[1].equals("quick") ? new Effort(5, 1, 5_000) : new Effort(11, 6, 100_000);
+        Effort effort = args[1].equals("quick") ? new Effort(5, 1, 5_000) : new Effort(11, 3, 100_000);
         try (ApiServer api = ApiServer.start(Files.createDirectories(folder.resolve("api")))) {
             Contender ours = new KgresPlugin(List.of(args).subList(3, args.length), api);
             Contender peer = new NvidiaPlugin(Path.of(args[2]));
