@@ -3,6 +3,7 @@ package dev.kgres.api.config;
 import static dev.kgres.api.config.ConfigCode.CONFIG_MISSING;
 import static dev.kgres.api.yaml.YamlCode.YAML_UNREADABLE;
 
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
@@ -42,7 +43,10 @@ public final class GresConfigFile {
 
     /** Only the name matters here. The rest is listed so that a misplaced field of the spec is refused. */
     private record Metadata(
-            @Required @Size(max = 253) @Pattern("[a-z0-9]([-.a-z0-9]*[a-z0-9])?")
+            @JsonPropertyDescription("Small letters and digits, with dashes or dots between them.")
+            @Required
+            @Size(max = 253)
+            @Pattern("[a-z0-9]([-.a-z0-9]*[a-z0-9])?")
             String name,
 
             @Nullable Object namespace,

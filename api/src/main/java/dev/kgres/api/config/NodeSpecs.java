@@ -7,6 +7,7 @@ import dev.kgres.api.GresNodeSpec;
 import dev.kgres.api.Settings;
 import dev.kgres.core.conf.AutoDetect;
 import dev.kgres.core.conf.SlurmConfig;
+import dev.kgres.core.conf.Spelling;
 import dev.kgres.core.config.NodeConfig;
 import dev.kgres.core.finding.Finding;
 import dev.kgres.core.finding.RefusedException;
@@ -32,7 +33,11 @@ public final class NodeSpecs {
                 .toList();
         if (candidates.isEmpty()) {
             throw errors.isEmpty()
-                    ? refusal("No GresConfig's nodeNames has " + nodeName + ".", "Name one of their nodes with --node.")
+                    ? refusal(
+                            "No GresConfig's nodeNames has " + nodeName + ".",
+                            "Name a node with --node. The first config has "
+                                    + Spelling.quote(
+                                            String.valueOf(parsed.get(0).spec().nodeNames())) + ".")
                     : new RefusedException(errors);
         }
         ParsedConfig first = candidates.get(0);

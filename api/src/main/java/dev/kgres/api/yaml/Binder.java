@@ -111,7 +111,7 @@ final class Binder {
     private @Nullable Object bounded(Node node, Shape.Field field, String path) {
         Object value = value(node, field.type(), path);
         if (value != null) {
-            field.bounds().problem(value).ifPresent(problem -> invalid(node, path, problem, "Change it."));
+            field.bounds().problem(value).ifPresent(problem -> invalid(node, path, problem.words(), problem.fix()));
         }
         return value;
     }

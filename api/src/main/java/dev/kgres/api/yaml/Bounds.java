@@ -1,5 +1,6 @@
 package dev.kgres.api.yaml;
 
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.kgres.core.conf.Spelling;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
@@ -16,18 +17,22 @@ record Bounds(
         @Nullable Size size,
         @Nullable Min min,
         @Nullable Max max,
-        @Nullable Pattern pattern) {
+        @Nullable Pattern pattern,
+        @Nullable JsonPropertyDescription description) {
+
+    /** The words follow the field's name. */
+    record Problem(String words, String fix) {}
 
     static Bounds of(AnnotatedElement field) {
         return new Bounds(
                 field.getAnnotation(Size.class),
                 field.getAnnotation(Min.class),
                 field.getAnnotation(Max.class),
-                field.getAnnotation(Pattern.class));
+                field.getAnnotation(Pattern.class),
+                field.getAnnotation(JsonPropertyDescription.class));
     }
 
-    /** Words that follow the field's name. */
-    Optional<String> problem(Object value) {
+    Optional<Problem> problem(Object value) {
         if (value instanceof String text) {
             return sizeProblem(text.length(), "characters").or(() -> patternProblem(text));
         }
@@ -40,25 +45,34 @@ record Bounds(
         return value instanceof Number number ? rangeProblem(number.doubleValue()) : Optional.empty();
     }
 
-    private Optional<String> sizeProblem(int actual, String unit) {
+    private Optional<Problem> sizeProblem(int actual, String unit) {
         if (size != null && actual > size.max()) {
-            return Optional.of("has more than " + size.max() + " " + unit);
+            return found("has more than " + size.max() + " " + unit, "Shorten it.");
         }
-        return size != null && actual < size.min() ? Optional.of("is empty") : Optional.empty();
+        return size != null && actual < size.min()
+                ? found("is empty", "Give it a value, or remove it.")
+                : Optional.empty();
     }
 
-    private Optional<String> patternProblem(String text) {
-        return pattern == null || text.matches(pattern.value())
-                ? Optional.empty()
-                : Optional.of("is " + Spelling.quote(text) + ", which does not match " + pattern.value());
+    private Optional<Problem> patternProblem(String text) {
+        if (pattern == null || text.matches(pattern.value())) {
+            return Optional.empty();
+        }
+        return found(
+                "is " + Spelling.quote(text) + ", which does not match " + pattern.value(),
+                description == null ? "Write " + pattern.value() + "." : "Write what it takes: " + description.value());
     }
 
-    private Optional<String> rangeProblem(double actual) {
+    private Optional<Problem> rangeProblem(double actual) {
         if (min != null && actual < min.value()) {
-            return Optional.of("is less than " + (long) min.value());
+            return found("is less than " + (long) min.value(), "Raise it.");
         }
         return max != null && actual > max.value()
-                ? Optional.of("is more than " + (long) max.value())
+                ? found("is more than " + (long) max.value(), "Lower it.")
                 : Optional.empty();
+    }
+
+    private static Optional<Problem> found(String words, String fix) {
+        return Optional.of(new Problem(words, fix));
     }
 }

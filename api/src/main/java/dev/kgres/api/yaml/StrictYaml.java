@@ -17,6 +17,7 @@ import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.ReaderException;
 import org.yaml.snakeyaml.reader.StreamReader;
 import org.yaml.snakeyaml.resolver.Resolver;
 
@@ -52,9 +53,19 @@ public final class StrictYaml {
                 documents.add(composer.getNode());
             }
         } catch (MarkedYAMLException e) {
-            throw notYaml(fileName, e.getProblemMark().getLine(), e.getProblem());
-        } catch (YAMLException e) {
-            throw notYaml(fileName, reader.getLine(), String.valueOf(e.getMessage()));
+            throw notYaml(
+                    fileName,
+                    e.getProblemMark().getLine(),
+                    e.getProblem(),
+                    "Indent with spaces, and quote values that hold brackets or colons.");
+        } catch (ReaderException e) {
+            throw notYaml(fileName, reader.getLine(), String.valueOf(e.getMessage()), "Save it as UTF-8.");
+        } catch (YAMLException beyondLimits) {
+            throw notYaml(
+                    fileName,
+                    reader.getLine(),
+                    String.valueOf(beyondLimits.getMessage()),
+                    "Nest at most 50 deep, and use at most 50 aliases of lists or maps.");
         }
         documents.removeIf(document -> document.getTag().equals(Tag.NULL));
         return documents;
@@ -64,11 +75,9 @@ public final class StrictYaml {
         return new Binder(fileName).bindAll(documents, type);
     }
 
-    private static RefusedException notYaml(String fileName, int lineIndex, String problem) {
+    private static RefusedException notYaml(String fileName, int lineIndex, String problem, String fix) {
         return new RefusedException(YAML_SYNTAX
-                .finding(
-                        "This is not valid YAML: " + problem + ".",
-                        "Save it as UTF-8, indent with spaces, and quote values that hold brackets or colons.")
+                .finding("This is not valid YAML: " + problem + ".", fix)
                 .at(new SourceLine(fileName, lineIndex + 1)));
     }
 }

@@ -9,6 +9,7 @@ import dev.kgres.api.GresConfigSpec;
 import dev.kgres.api.GresLine;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -86,6 +87,7 @@ class GresConfigFileTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             {hooks: {prolog: ../x}}               | which does not match
+            {hooks: {prolog: /bin/x}}             | A file in the chart's hook folder
             {hooks: {timeoutSeconds: 26}}         | is more than 25
             {hooks: {timeoutSeconds: 0}}          | is less than 1
             {priority: 99999999999}               | too large
@@ -116,7 +118,25 @@ class GresConfigFileTest {
         assertThat(refusal(() -> read("[".repeat(100_000))))
                 .singleElement()
                 .asString()
-                .contains("Nesting");
+                .contains("Nest at most 50 deep");
+    }
+
+    @Test
+    void utf16IsRefusedWithItsCause() throws IOException {
+        Path file = Files.writeString(folder.resolve("utf16.yaml"), HEAD, StandardCharsets.UTF_16);
+
+        assertThat(refusal(() -> GresConfigFile.read(file)))
+                .singleElement()
+                .asString()
+                .contains("Save it as UTF-8");
+    }
+
+    @Test
+    void aBadHeadSaysWhatToWrite() {
+        assertThat(refusal(() -> read("{apiVersion: kgres.dev/v1, kind: GresConfig, metadata: {name: My_GPUs}}")))
+                .satisfiesExactly(
+                        error -> assertThat(error).contains("Write kgres.dev/v1alpha1."),
+                        error -> assertThat(error).contains("Small letters and digits"));
     }
 
     @Test

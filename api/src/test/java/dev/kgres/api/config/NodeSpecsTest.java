@@ -125,6 +125,14 @@ class NodeSpecsTest {
     }
 
     @Test
+    void aNodeThatNoConfigHasIsToldWhichWouldDo() {
+        assertThat(refusal(() -> NodeSpecs.choose(List.of(config("a", "{nodeNames: 'gpu[1-2]'}")), "laptop")))
+                .singleElement()
+                .asString()
+                .contains("laptop", "--node", "gpu[1-2]");
+    }
+
+    @Test
     void aChoiceThatDependsOnLabelsIsRefused() {
         GresConfig pool = config("a", "{nodeSelector: {matchLabels: {pool: a}}}");
         assertThat(NodeSpecs.choose(List.of(pool), "n")).isSameAs(pool);
