@@ -84,7 +84,7 @@ operator:
   cleanUp: true
   # -- Requests and limits.
   resources:
-    requests: {cpu: 50m, memory: 192Mi}
+    requests: {cpu: 50m, memory: 256Mi}
     limits: {memory: 512Mi}
   # -- The priority class.
   priorityClassName: ""

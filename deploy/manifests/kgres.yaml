@@ -287,7 +287,7 @@ spec:
               memory: 512Mi
             requests:
               cpu: 50m
-              memory: 192Mi
+              memory: 256Mi
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
