@@ -22,11 +22,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,12 +50,15 @@ class GpuBindTest {
         }
     }
 
-    @BeforeEach
-    void shellIsInstalled() {
+    @BeforeParameterizedClassInvocation
+    static void shellIsInstalled(String shell) {
         String program = shell.split(" ", 2)[0];
         boolean found = Stream.of(System.getenv("PATH").split(File.pathSeparator))
                 .anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
-        assumeTrue(found || System.getenv("CI") != null, program + " is not installed. CI requires it.");
+        if (!found) {
+            System.err.println(program + " is not installed, so gpu-bind is not tested under it. CI requires it.");
+        }
+        assumeTrue(found || System.getenv("CI") != null);
     }
 
     private Run bind(Map<String, String> env, String... arguments) throws Exception {
