@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeAll;
@@ -160,14 +161,15 @@ class JobLifeIT extends ClusterTest {
     void theRecordsAddUpToWhatThePodsHeldAndARestartCountsNothingTwice() {
         offer("gres: gpu:v100:8", 8);
         double before = deviceSeconds();
-        Instant start = Instant.now();
+        // A pod's status has its times in whole seconds.
+        Instant start = Instant.now().truncatedTo(ChronoUnit.SECONDS);
         Workload two = pods.run(GPU, 2);
         Workload three = pods.run(GPU, 3);
         Instant bothRun = Instant.now();
         Component.PLUGIN.kill();
         Plugin.awaitServing();
         eventually(() -> assertThat(kgres("status", TestNode.NAME).output()).contains(two.name(), three.name()));
-        Instant bothStillRun = Instant.now();
+        Instant bothStillRun = Instant.now().truncatedTo(ChronoUnit.SECONDS);
 
         two.end();
         three.end();
@@ -177,7 +179,7 @@ class JobLifeIT extends ClusterTest {
         assertThat(records.get(0).get("tres").asText()).contains("gres/gpu:v100=2");
         assertThat(records.get(1).get("tres").asText()).contains("gres/gpu:v100=3");
         assertThat(records).allSatisfy(record -> {
-            assertThat(Instant.parse(record.get("start").asText())).isBetween(start.minusSeconds(1), bothRun);
+            assertThat(Instant.parse(record.get("start").asText())).isBetween(start, bothRun);
             assertThat(Instant.parse(record.get("end").asText())).isBetween(bothStillRun, Instant.now());
         });
         double held = records.stream()
