@@ -36,11 +36,13 @@
         <include>kgres-completion.sh</include>
       </includes>
     </fileSet>
-  </fileSets>
-  <files>
-    <file>
-      <source>${project.basedir}/../device-plugin/target/lib/device-plugin.classpath</source>
+    <fileSet>
+      <directory>${project.basedir}/../device-plugin/target/lib</directory>
       <outputDirectory>lib</outputDirectory>
-    </file>
-  </files>
+      <includes>
+        <include>kgres-device-plugin.jar</include>
+        <include>device-plugin.classpath</include>
+      </includes>
+    </fileSet>
+  </fileSets>
 </assembly>
