@@ -104,7 +104,7 @@
       </dependency>
       <dependency>
         <groupId>com.google.protobuf</groupId>
-        <artifactId>protobuf-java</artifactId>
+        <artifactId>protobuf-javalite</artifactId>
         <version>${protobuf.version}</version>
       </dependency>
       <dependency>

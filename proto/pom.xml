@@ -19,7 +19,7 @@
     </dependency>
     <dependency>
       <groupId>io.grpc</groupId>
-      <artifactId>grpc-protobuf</artifactId>
+      <artifactId>grpc-protobuf-lite</artifactId>
     </dependency>
     <dependency>
       <groupId>io.grpc</groupId>
@@ -27,7 +27,7 @@
     </dependency>
     <dependency>
       <groupId>com.google.protobuf</groupId>
-      <artifactId>protobuf-java</artifactId>
+      <artifactId>protobuf-javalite</artifactId>
     </dependency>
   </dependencies>
 
@@ -39,11 +39,14 @@
         <version>3.10.3</version>
         <configuration>
           <protocVersion>${protobuf.version}</protocVersion>
+          <!-- Nothing uses descriptors or reflection, whose classes would stay in the plugin's memory. -->
+          <liteOnly>true</liteOnly>
           <binaryMavenPlugins>
             <binaryMavenPlugin>
               <groupId>io.grpc</groupId>
               <artifactId>protoc-gen-grpc-java</artifactId>
               <version>${grpc.version}</version>
+              <options>lite</options>
             </binaryMavenPlugin>
           </binaryMavenPlugins>
           <ignoreProjectDependencies>true</ignoreProjectDependencies>

@@ -4,6 +4,8 @@ import dev.kgres.proto.Protocol;
 import dev.kgres.proto.UnixSockets;
 import dev.kgres.proto.deviceplugin.AllocateRequest;
 import dev.kgres.proto.deviceplugin.AllocateResponse;
+import dev.kgres.proto.deviceplugin.ContainerAllocateResponse;
+import dev.kgres.proto.deviceplugin.Device;
 import dev.kgres.proto.deviceplugin.DevicePluginGrpc;
 import dev.kgres.proto.deviceplugin.DevicePluginOptions;
 import dev.kgres.proto.deviceplugin.Empty;
@@ -43,17 +45,19 @@ public final class NvidiaPlugin extends DevicePluginGrpc.DevicePluginImplBase im
     @Override
     public void listAndWatch(Empty request, StreamObserver<ListAndWatchResponse> answers) {
         ListAndWatchResponse.Builder list = ListAndWatchResponse.newBuilder();
-        Machine.gpus().forEach(gpu -> list.addDevicesBuilder().setId(gpu.uuid()).setHealth(Protocol.HEALTHY));
+        Machine.gpus()
+                .forEach(gpu ->
+                        list.addDevices(Device.newBuilder().setId(gpu.uuid()).setHealth(Protocol.HEALTHY)));
         answers.onNext(list.build());
     }
 
     @Override
     public void allocate(AllocateRequest request, StreamObserver<AllocateResponse> answer) {
         AllocateResponse.Builder response = AllocateResponse.newBuilder();
-        response.addContainerResponsesBuilder()
+        response.addContainerResponses(ContainerAllocateResponse.newBuilder()
                 .putEnvs(
                         "NVIDIA_VISIBLE_DEVICES",
-                        String.join(",", request.getContainerRequests(0).getDeviceIdsList()));
+                        String.join(",", request.getContainerRequests(0).getDeviceIdsList())));
         answer.onNext(response.build());
         answer.onCompleted();
     }
