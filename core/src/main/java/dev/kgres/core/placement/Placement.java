@@ -21,6 +21,7 @@ public final class Placement {
     private final Resource resource;
     private final SharePlacement sharePlacement;
     private final Map<String, Integer> positions = new HashMap<>();
+    private final String[] sharePrefixes;
     private final SetSearch search;
 
     public Placement(Plan plan, Resource resource) {
@@ -29,6 +30,9 @@ public final class Placement {
         for (Offer offer : resource.offers()) {
             positions.put(offer.device().id(), positions.size());
         }
+        this.sharePrefixes = resource.offers().stream()
+                .map(offer -> DeviceIds.sharePrefix(offer.device().id()))
+                .toArray(String[]::new);
         this.search = new SetSearch(
                 Affinity.among(resource.offers().stream().map(Offer::device).toList()));
     }
@@ -53,7 +57,16 @@ public final class Placement {
     }
 
     private int positionOf(String id) {
-        return positions.getOrDefault(DeviceIds.deviceOf(id), -1);
+        if (resource.kind() == Resource.Kind.WHOLE) {
+            return positions.getOrDefault(id, -1);
+        }
+        // Thousands of IDs lie on a few GPUs: comparing with each costs less than cutting and hashing an ID.
+        for (int at = 0; at < sharePrefixes.length; at++) {
+            if (id.startsWith(sharePrefixes[at])) {
+                return at;
+            }
+        }
+        return -1;
     }
 
     private List<List<String>> freeIdsByDevice(Collection<String> available, Set<String> chosen) {

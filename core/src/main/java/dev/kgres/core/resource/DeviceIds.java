@@ -10,11 +10,16 @@ public final class DeviceIds {
     private DeviceIds() {}
 
     public static String share(String deviceId, int number) {
-        return deviceId + SEPARATOR + number;
+        return sharePrefix(deviceId) + number;
+    }
+
+    /** What the IDs of all of a device's shares start with. */
+    public static String sharePrefix(String deviceId) {
+        return deviceId + SEPARATOR;
     }
 
     static boolean isShare(String id, String deviceId, int shares) {
-        if (!id.startsWith(deviceId + SEPARATOR)) {
+        if (!id.startsWith(sharePrefix(deviceId))) {
             return false;
         }
         String number = id.substring(deviceId.length() + SEPARATOR.length());
