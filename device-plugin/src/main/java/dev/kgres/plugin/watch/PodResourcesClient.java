@@ -54,8 +54,10 @@ final class PodResourcesClient implements AutoCloseable {
             complaint.drop();
             return entriesOf(pods);
         } catch (StatusRuntimeException e) {
-            complaint.make("The kubelet does not answer on " + socket + ": "
-                    + e.getStatus().getCode() + ".");
+            if (!Thread.currentThread().isInterrupted()) {
+                complaint.make("The kubelet does not answer on " + socket + ": "
+                        + e.getStatus().getCode() + ".");
+            }
             // A channel that has failed waits longer and longer before it tries again.
             close();
             return null;
