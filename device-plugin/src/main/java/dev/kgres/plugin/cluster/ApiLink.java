@@ -43,6 +43,8 @@ public final class ApiLink implements AutoCloseable {
         this.owner = owner;
         // Each loop has its own retries, and the client's would only hide for how long a call has failed.
         config.setRequestRetryBackoffLimit(0);
+        // The watches need HTTP/1.1 for their WebSockets, and a few writes do not repay the classes of HTTP/2.
+        config.setHttp2Disable(true);
         KubernetesSerialization json = new KubernetesSerialization(new ObjectMapper(), false);
         json.registerKubernetesResource(GresNode.class);
         json.registerKubernetesResource(NodePod.class);

@@ -23,7 +23,8 @@ import org.slf4j.LoggerFactory;
  * the first scan until the library is released, whatever watches come and go.
  */
 public final class EventListener implements AutoCloseable {
-    private static final int WAIT_MILLIS = 1000;
+    /** A wait cannot be interrupted, so this is also how long NVML may outlive its release. */
+    private static final int WAIT_MILLIS = 2000;
 
     /** Keeps a wait that returns at once, as it does for a lost GPU, from spinning. */
     private static final int LEAST_WAIT_MILLIS = 50;

@@ -23,10 +23,7 @@ public final class Rehearsal extends DevicePluginGrpc.DevicePluginImplBase {
 
     public static void start() {
         inBackground(Rehearsal::callItself);
-        // On two cores a third thread only takes time from the others.
-        if (Runtime.getRuntime().availableProcessors() > 2) {
-            inBackground(StateFile::prepare);
-        }
+        inBackground(StateFile::prepare);
     }
 
     private static void inBackground(Runnable work) {
@@ -53,7 +50,7 @@ public final class Rehearsal extends DevicePluginGrpc.DevicePluginImplBase {
 
     @Override
     public void allocate(AllocateRequest request, StreamObserver<AllocateResponse> response) {
-        // Protobuf builds its descriptors for the first map that is filled.
+        // Protobuf works out how to write a message, and a map, when it first meets one.
         response.onNext(AllocateResponse.newBuilder()
                 .addContainerResponses(ContainerAllocateResponse.newBuilder().putEnvs("", ""))
                 .build());

@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class KubeletWatch implements AutoCloseable {
     private static final Duration WHILE_WAITING = Duration.ofMillis(500);
     private static final Duration WHILE_HELD = Duration.ofSeconds(2);
-    private static final Duration WHILE_IDLE = Duration.ofSeconds(15);
+    private static final Duration WHILE_IDLE = Duration.ofSeconds(30);
 
     /** Keeps a burst of admissions from becoming a burst of readings. */
     private static final Duration PAUSE = Duration.ofMillis(50);
