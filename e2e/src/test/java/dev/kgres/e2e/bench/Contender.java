@@ -9,6 +9,6 @@ interface Contender {
     /** Configures it for the scenario, and says how to start it. Its files go into the folder. */
     ProcessBuilder prepare(Scenario scenario, StandIn machine, Path folder) throws IOException;
 
-    /** What the kubelet's probes and Prometheus ask of it. */
-    void scrape() throws IOException;
+    /** What the kubelet's probes and Prometheus ask of it at this second. At 0 they ask for everything. */
+    void poll(int second) throws IOException;
 }

@@ -22,6 +22,12 @@ import java.util.Map;
 record KgresPlugin(List<String> command, ApiServer api) implements Contender {
     private static final int HTTP_PORT = 9410;
 
+    /** The chart's probes, and the Prometheus Operator's default interval. */
+    private static final List<Page> PAGES =
+            List.of(new Page("/readyz", 10), new Page("/livez", 20), new Page("/metrics", 30));
+
+    private record Page(String path, int periodSeconds) {}
+
     @Override
     public ProcessBuilder prepare(Scenario scenario, StandIn machine, Path folder) throws IOException {
         String node = folder.getFileName().toString();
@@ -65,11 +71,14 @@ record KgresPlugin(List<String> command, ApiServer api) implements Contender {
     }
 
     @Override
-    public void scrape() throws IOException {
-        for (String path : List.of("/livez", "/readyz", "/metrics")) {
-            try (InputStream page =
-                    URI.create("http://127.0.0.1:" + HTTP_PORT + path).toURL().openStream()) {
-                page.readAllBytes();
+    public void poll(int second) throws IOException {
+        for (Page page : PAGES) {
+            if (second % page.periodSeconds() == 0) {
+                try (InputStream text = URI.create("http://127.0.0.1:" + HTTP_PORT + page.path())
+                        .toURL()
+                        .openStream()) {
+                    text.readAllBytes();
+                }
             }
         }
     }

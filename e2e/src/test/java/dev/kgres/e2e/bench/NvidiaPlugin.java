@@ -23,5 +23,5 @@ record NvidiaPlugin(Path binary) implements Contender {
 
     /** It serves neither probes nor metrics. */
     @Override
-    public void scrape() {}
+    public void poll(int second) {}
 }

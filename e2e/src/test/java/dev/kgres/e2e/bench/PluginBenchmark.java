@@ -17,9 +17,8 @@ public final class PluginBenchmark {
     static final Path PLUGIN_DIR = Path.of("/var/lib/kubelet/device-plugins");
 
     private static final Scenario EIGHT = new Scenario(8, 0);
-    private static final Duration SCRAPE_PERIOD = Duration.ofSeconds(10);
 
-    private record Effort(int starts, int idleScrapes, int admissions) {}
+    private record Effort(int starts, int restMinutes, int admissions) {}
 
     private record Rig(Scenario scenario, StandIn machine, ProcessBuilder command) {
         RunningPlugin start() throws Exception {
@@ -44,7 +43,7 @@ public final class PluginBenchmark {
             throw new IllegalStateException("A kubelet uses " + PLUGIN_DIR + ". Start this through e2e/bench/run.");
         }
         Path folder = Path.of(args[0]);
-        Effort effort = args[1].equals("quick") ? new Effort(5, 1, 5_000) : new Effort(11, 3, 100_000);
+        Effort effort = args[1].equals("quick") ? new Effort(5, 0, 5_000) : new Effort(21, 4, 100_000);
         try (ApiServer api = ApiServer.start(Files.createDirectories(folder.resolve("api")))) {
             Contender ours = new KgresPlugin(List.of(args).subList(3, args.length), api);
             Contender peer = new NvidiaPlugin(Path.of(args[2]));
@@ -90,18 +89,29 @@ public final class PluginBenchmark {
     }
 
     private void idle(RunningPlugin plugin) throws Exception {
-        Thread.sleep(SCRAPE_PERIOD.toMillis());
-        contender.scrape();
+        Thread.sleep(10_000);
+        contender.poll(0);
         Thread.sleep(1000);
-        Duration before = plugin.cpuTime();
-        for (int scrape = 0; scrape < effort.idleScrapes(); scrape++) {
-            contender.scrape();
-            Thread.sleep(SCRAPE_PERIOD.toMillis());
-        }
-        double used = (double) plugin.cpuTime().minus(before).toNanos();
-        results.add("Idle CPU (% of a core)", 100 * used / SCRAPE_PERIOD.toNanos() / effort.idleScrapes());
+        results.add("Idle CPU, in the first minute (% of a core)", idleMinute(plugin));
         memory(plugin, "idle");
+        if (effort.restMinutes() > 0) {
+            for (int minute = 1; minute < effort.restMinutes(); minute++) {
+                idleMinute(plugin);
+            }
+            results.add(
+                    "Idle CPU, after %d minutes (%% of a core)".formatted(effort.restMinutes()), idleMinute(plugin));
+        }
         results.add("First admission, after idling (ms)", plugin.admit());
+    }
+
+    /** Returns the percentage of a core that it used. */
+    private double idleMinute(RunningPlugin plugin) throws Exception {
+        Duration before = plugin.cpuTime();
+        for (int second = 0; second < 60; second++) {
+            contender.poll(second);
+            Thread.sleep(1000);
+        }
+        return 100.0 * plugin.cpuTime().minus(before).toMillis() / 60_000;
     }
 
     private void admissions(RunningPlugin plugin) throws IOException {
@@ -110,7 +120,7 @@ public final class PluginBenchmark {
                     "Preferred and Allocate, 4 of 8, " + (admission <= 200 ? "first 200" : "warm") + " (ms)",
                     plugin.admit());
         }
-        contender.scrape();
+        contender.poll(0);
         memory(plugin, "after %,d admissions".formatted(effort.admissions()));
     }
 
