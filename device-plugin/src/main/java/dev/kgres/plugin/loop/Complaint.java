@@ -13,8 +13,9 @@ public final class Complaint {
         this.log = log;
     }
 
+    /** Says nothing on an interrupted thread: the plugin is stopping, and has cut the call short itself. */
     public void make(String message) {
-        if (!message.equals(last)) {
+        if (!message.equals(last) && !Thread.currentThread().isInterrupted()) {
             last = message;
             log.warn("{}", Text.printable(message));
         }

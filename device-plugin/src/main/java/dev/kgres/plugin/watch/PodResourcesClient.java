@@ -54,10 +54,8 @@ final class PodResourcesClient implements AutoCloseable {
             complaint.drop();
             return entriesOf(pods);
         } catch (StatusRuntimeException e) {
-            if (!Thread.currentThread().isInterrupted()) {
-                complaint.make("The kubelet does not answer on " + socket + ": "
-                        + e.getStatus().getCode() + ".");
-            }
+            complaint.make("The kubelet does not answer on " + socket + ": "
+                    + e.getStatus().getCode() + ".");
             // A channel that has failed waits longer and longer before it tries again.
             close();
             return null;
