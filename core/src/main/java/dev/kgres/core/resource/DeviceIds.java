@@ -19,10 +19,11 @@ public final class DeviceIds {
     }
 
     static boolean isShare(String id, String deviceId, int shares) {
-        if (!id.startsWith(sharePrefix(deviceId))) {
+        String prefix = sharePrefix(deviceId);
+        if (!id.startsWith(prefix)) {
             return false;
         }
-        String number = id.substring(deviceId.length() + SEPARATOR.length());
+        String number = id.substring(prefix.length());
         return NUMBER.matcher(number).matches() && Integer.parseInt(number) < shares;
     }
 
